@@ -3,13 +3,13 @@
 
 #include <gpuarray/jit/disk_cache.hpp>
 #include <gpuarray/jit/nvrtc.hpp>
+#include <gpuarray/runtime/threads.hpp>
 
 #include <sys/stat.h>
 
 #include <exception>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <utility>
 
 namespace gpuarray::detail {
@@ -82,27 +82,31 @@ class background_compilation {
  public:
   background_compilation() = default;
   ~background_compilation() {
-    if (worker_.joinable()) worker_.join();
+    if (is_started_) join_thread(worker_);
   }
   background_compilation(const background_compilation&) = delete;
   background_compilation& operator=(const background_compilation&) = delete;
 
   GPUARRAY_DETAIL_COLD void start(const program& input, int architecture) {
-    try {
-      worker_ = std::thread(fill, input, architecture);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): see above
-    }
+    input_ = input;
+    architecture_ = architecture;
+    is_started_ = start_thread(worker_, fill, this);
   }
 
  private:
-  GPUARRAY_DETAIL_COLD static void fill(const program& input, int architecture) {
+  GPUARRAY_DETAIL_COLD static void* fill(void* context) {
+    const auto& self = *static_cast<const background_compilation*>(context);
     try {
-      cached_code(input, architecture);
+      cached_code(self.input_, self.architecture_);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): see above
     }
+    return nullptr;
   }
 
-  std::thread worker_;
+  program input_;
+  int architecture_ = 0;
+  thread_handle worker_{};
+  bool is_started_ = false;
 };
 
 }  // namespace gpuarray::detail

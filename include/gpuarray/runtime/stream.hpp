@@ -2,10 +2,11 @@
 // only keep the time.
 #pragma once
 
+#include <gpuarray/runtime/clock.hpp>
 #include <gpuarray/runtime/current_device.hpp>
 #include <gpuarray/runtime/recorder.hpp>
 
-#include <chrono>
+#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -163,7 +164,8 @@ class event {
           {"seconds_since needs two events that were recorded on one device"});
     }
     if (point_->where.is_cpu()) {
-      return std::chrono::duration<double>(point_->host_time - earlier.point_->host_time).count();
+      return static_cast<double>(point_->host_time - earlier.point_->host_time) /
+             detail::nanoseconds_per_second;
     }
     earlier.synchronize();
     synchronize();
@@ -185,7 +187,7 @@ class event {
 
     device where;
     cudaEvent_t handle = nullptr;
-    std::chrono::steady_clock::time_point host_time = std::chrono::steady_clock::now();
+    std::int64_t host_time = detail::monotonic_nanoseconds();
   };
 
   std::shared_ptr<const point> point_;

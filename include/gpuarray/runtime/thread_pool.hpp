@@ -3,34 +3,18 @@
 
 #include <gpuarray/core/errors.hpp>
 #include <gpuarray/core/shape.hpp>
+#include <gpuarray/runtime/threads.hpp>
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <exception>
 #include <mutex>
-#include <system_error>
-#include <thread>
-
-#if defined(__linux__)
-#include <sched.h>
-#endif
-#if !defined(_WIN32)
-#include <pthread.h>
-#endif
+#include <new>
 
 namespace gpuarray {
 namespace detail {
 
 inline constinit std::atomic<int> thread_limit{0};
-
-GPUARRAY_DETAIL_HOST inline int available_cores() {
-#if defined(__linux__)
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return static_cast<int>(larger(std::thread::hardware_concurrency(), 1));
-}
 
 }  // namespace detail
 
@@ -104,13 +88,12 @@ class thread_pool {
   GPUARRAY_DETAIL_HOST bool offer(job& work, int helpers) {
     const std::lock_guard lock(mutex_);
     if (job_ != nullptr) return false;
-    try {
-      for (; threads_ < helpers; ++threads_) std::thread([this] { serve(); }).detach();
-    } catch (const std::system_error&) {
-      helpers = threads_;  // the system allows no more
+    for (thread_handle thread{}; threads_ < helpers && start_thread(thread, serve_in, this);) {
+      detach_thread(thread);
+      ++threads_;
     }
     job_ = &work;
-    seats_ = helpers;
+    seats_ = static_cast<int>(smaller(helpers, threads_));
     offered_.notify_all();
     return true;
   }
@@ -122,6 +105,8 @@ class thread_pool {
     job_ = nullptr;
   }
 
+  static void* serve_in(void* pool) { static_cast<thread_pool*>(pool)->serve(); }
+
   [[noreturn]] GPUARRAY_DETAIL_HOST void serve() {
     std::unique_lock lock(mutex_);
     for (;;) {
@@ -132,13 +117,13 @@ class thread_pool {
       lock.unlock();
       work->drain();
       lock.lock();
-      if (--working_ == 0) finished_.notify_one();
+      if (--working_ == 0) finished_.notify_all();
     }
   }
 
   std::mutex mutex_;
-  std::condition_variable offered_;
-  std::condition_variable finished_;
+  condition offered_;
+  condition finished_;
   job* job_ = nullptr;
   int threads_ = 0;
   int seats_ = 0;
