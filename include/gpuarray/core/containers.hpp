@@ -40,10 +40,10 @@ class owned {
     return released;
   }
 
-  T* get() const { return object_; }
-  T* operator->() const { return object_; }
-  T& operator*() const { return *object_; }
-  explicit operator bool() const { return object_ != nullptr; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T* get() const { return object_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T* operator->() const { return object_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T& operator*() const { return *object_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE explicit operator bool() const { return object_ != nullptr; }
 
  private:
   T* object_ = nullptr;
@@ -88,29 +88,29 @@ class vector {
       : vector(static_cast<std::size_t>(last - first)) {
     for (T& item : *this) item = *first++;
   }
-  vector(std::initializer_list<T> items) : vector(items.begin(), items.end()) {}
-  vector(const vector& other) : vector(other.begin(), other.end()) {}
+  GPUARRAY_DETAIL_ALWAYS_INLINE vector(std::initializer_list<T> items)
+      : vector(items.begin(), items.end()) {}
+  GPUARRAY_DETAIL_ALWAYS_INLINE vector(const vector& other) : vector(other.begin(), other.end()) {}
   vector(vector&& other) noexcept { swap(other); }
   vector& operator=(vector other) noexcept {
     swap(other);
     return *this;
   }
-  GPUARRAY_DETAIL_HOST ~vector() { delete[] first_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE ~vector() {
+    if constexpr (std::is_trivially_destructible_v<T>) {
+      delete[] first_;
+    } else {
+      destroy();
+    }
+  }
 
   /// Appends `count` default values.
-  GPUARRAY_DETAIL_HOST void grow(std::size_t count) {
-    if (size_ + count > room_) {
-      vector larger(2 * (size_ + count));
-      for (std::size_t index = 0; index < size_; ++index) {
-        larger[index] = static_cast<T&&>(first_[index]);
-      }
-      larger.size_ = size_;
-      swap(larger);
-    }
+  GPUARRAY_DETAIL_ALWAYS_INLINE void grow(std::size_t count) {
+    if (size_ + count > room_) make_room(2 * (size_ + count));
     size_ += count;
   }
 
-  void push_back(T item) {
+  GPUARRAY_DETAIL_ALWAYS_INLINE void push_back(T item) {
     grow(1);
     back() = static_cast<T&&>(item);
   }
@@ -123,22 +123,37 @@ class vector {
     return back();
   }
 
-  std::size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
-  T* data() { return first_; }
-  const T* data() const { return first_; }
-  T* begin() { return first_; }
-  const T* begin() const { return first_; }
-  T* end() { return first_ + size_; }
-  const T* end() const { return first_ + size_; }
-  T& operator[](std::size_t index) { return first_[index]; }
-  const T& operator[](std::size_t index) const { return first_[index]; }
-  T& front() { return first_[0]; }
-  const T& front() const { return first_[0]; }
-  T& back() { return first_[size_ - 1]; }
-  const T& back() const { return first_[size_ - 1]; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE std::size_t size() const { return size_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE bool empty() const { return size_ == 0; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T* data() { return first_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE const T* data() const { return first_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T* begin() { return first_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE const T* begin() const { return first_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T* end() { return first_ + size_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE const T* end() const { return first_ + size_; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T& operator[](std::size_t index) { return first_[index]; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE const T& operator[](std::size_t index) const {
+    return first_[index];
+  }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T& front() { return first_[0]; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE const T& front() const { return first_[0]; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE T& back() { return first_[size_ - 1]; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE const T& back() const { return first_[size_ - 1]; }
 
  private:
+  GPUARRAY_DETAIL_HOST void destroy() noexcept { delete[] first_; }
+
+  GPUARRAY_DETAIL_COLD void make_room(std::size_t room) {
+    static_assert(std::is_nothrow_move_assignable_v<T>);
+    T* larger = new T[room]();
+    for (std::size_t index = 0; index < size_; ++index) {
+      larger[index] = static_cast<T&&>(first_[index]);
+    }
+    delete[] first_;
+    first_ = larger;
+    room_ = room;
+  }
+
   template <class Value>
   static void swap(Value& a, Value& b) noexcept {
     const Value kept = a;

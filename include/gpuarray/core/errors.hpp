@@ -58,16 +58,20 @@ namespace detail {
 class message_part {
  public:
   // NOLINTBEGIN(google-explicit-constructor): parts are written as a braced list
-  message_part(const char* text) : value_(text), append_(append_text) {}
+  GPUARRAY_DETAIL_ALWAYS_INLINE message_part(const char* text)
+      : value_(text), append_(append_text) {}
   template <class T>
-  message_part(const T& value) : value_(&value), append_(append_value<T>) {}
+  GPUARRAY_DETAIL_ALWAYS_INLINE message_part(const T& value)
+      : value_(&value), append_(append_value<T>) {}
   // NOLINTEND(google-explicit-constructor)
 
-  void append_to(std::string& message) const { append_(message, value_); }
+  GPUARRAY_DETAIL_ALWAYS_INLINE void append_to(std::string& message) const {
+    append_(message, value_);
+  }
 
  private:
   GPUARRAY_DETAIL_COLD static void append_text(std::string& message, const void* text) {
-    message += static_cast<const char*>(text);
+    message += std::string(static_cast<const char*>(text));
   }
 
   template <class T>
@@ -82,7 +86,7 @@ class message_part {
       } else {
         (void)std::snprintf(digits, sizeof digits, "%llu", static_cast<unsigned long long>(value));
       }
-      message += digits;
+      append_text(message, digits);
     } else if constexpr (requires { message += value; }) {
       message += value;
     } else {
@@ -99,6 +103,12 @@ GPUARRAY_DETAIL_COLD inline std::string message(std::initializer_list<message_pa
   std::string text;
   for (const message_part& part : parts) part.append_to(text);
   return text;
+}
+
+/// The characters from `first` up to `last`. Each member of std::string that the library uses is
+/// optimised again in every file, so it works on text with this, `message` and <cstring>.
+GPUARRAY_DETAIL_COLD inline std::string text_between(const char* first, const char* last) {
+  return {first, last};
 }
 
 template <class Error>

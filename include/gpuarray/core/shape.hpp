@@ -90,7 +90,7 @@ class axis_list {
     for (int axis = 0; axis < list.size_; ++axis) {
       text += message({axis > 0 ? ", " : "", list.values_[axis]});
     }
-    return text += list.size_ == 1 ? ",)" : ")";
+    return message({text, list.size_ == 1 ? ",)" : ")"});
   }
 
   template <class Char, class Traits>

@@ -41,7 +41,7 @@ class argument_bytes {
     return bytes_ + offset;
   }
 
-  std::byte* reserve(const struct_layout& member) {
+  GPUARRAY_DETAIL_ALWAYS_INLINE std::byte* reserve(const struct_layout& member) {
     return reserve(member.size(), member.alignment);
   }
 
@@ -51,8 +51,8 @@ class argument_bytes {
   }
 
   template <class T>
-  void add(const T* items, std::size_t count = 1) {
-    std::memcpy(reserve<T>(count), items, count * sizeof(T));
+  GPUARRAY_DETAIL_ALWAYS_INLINE void add(const T* items, std::size_t count = 1) {
+    std::memcpy(reserve(count * sizeof(T), alignof(T)), items, count * sizeof(T));
   }
 
   std::size_t size() const { return layout_.size(); }

@@ -7,6 +7,7 @@
 
 #include <sys/stat.h>
 
+#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <string>
@@ -45,10 +46,8 @@ GPUARRAY_DETAIL_COLD inline code_entry& entry_for(const std::string& key) {
   constexpr std::size_t chains = 256;
   static constinit std::mutex searching;
   static constinit code_entry* first[chains] = {};
-  std::size_t hash = 0;
-  for (const char digit : fingerprint(key.data(), key.size())) {
-    hash = hash * 31 + static_cast<unsigned char>(digit);
-  }
+  const unsigned long long hash =
+      std::strtoull(fingerprint(key.c_str(), key.size()).c_str(), nullptr, 16);
   const std::lock_guard lock(searching);
   code_entry** place = &first[hash % chains];
   while (*place != nullptr && (*place)->key != key) place = &(*place)->next;

@@ -43,16 +43,17 @@ GPUARRAY_DETAIL_COLD inline std::string as_entry(const std::string& key,
 GPUARRAY_DETAIL_COLD inline bool read_entry(const std::string& entry, const std::string& key,
                                             compiled_code& code) {
   constexpr std::size_t head = 16;
-  if (entry.size() <= head + key.size() || entry.compare(head, key.size(), key) != 0 ||
-      entry.compare(0, head, fingerprint(&entry[head], entry.size() - head)) != 0) {
+  const char* at = entry.c_str();
+  if (entry.size() <= head + key.size() || std::memcmp(at + head, key.c_str(), key.size()) != 0 ||
+      std::memcmp(at, fingerprint(at + head, entry.size() - head).c_str(), head) != 0) {
     return false;
   }
-  std::size_t at = head + key.size();
-  for (std::size_t end = 0; (end = entry.find('\n', at)) != at; at = end + 1) {
-    if (end == std::string::npos) return false;
-    code.symbols.push_back(entry.substr(at, end - at));
+  at += head + key.size();
+  for (const char* end = nullptr; (end = std::strchr(at, '\n')) != at; at = end + 1) {
+    if (end == nullptr) return false;
+    code.symbols.push_back(text_between(at, end));
   }
-  code.image = entry.substr(at + 1);
+  code.image = text_between(at + 1, entry.c_str() + entry.size());
   return true;
 }
 
@@ -99,10 +100,9 @@ class disk_cache {
     if (!parent.empty() && most_bytes_ > 0) folder_ = message({parent, "/kernels-", geteuid()});
   }
 
-  /// Not marked cold, nor is what it calls: unoptimised, _FORTIFY_SOURCE's checks fail falsely.
-  GPUARRAY_DETAIL_HOST bool find(const std::string& key, compiled_code& code) const {
+  GPUARRAY_DETAIL_COLD bool find(const std::string& key, compiled_code& code) const {
     if (!has_private_folder()) return false;
-    const int file = open(path_of(key).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    const int file = open_to_read(path_of(key).c_str());
     if (file < 0) return false;
     const bool found = read_entry(read_if_private(file), key, code);
     if (found) (void)futimens(file, nullptr);  // the least recently used go first
@@ -114,7 +114,7 @@ class disk_cache {
   GPUARRAY_DETAIL_COLD void store(const std::string& key, const compiled_code& code) const {
     for (std::size_t end = 1; end <= folder_.size(); ++end) {
       if (end == folder_.size() || folder_[end] == '/') {
-        (void)mkdir(folder_.substr(0, end).c_str(), S_IRWXU);
+        (void)mkdir(text_between(folder_.c_str(), &folder_[end]).c_str(), S_IRWXU);
       }
     }
     const std::string entry = as_entry(key, code);
@@ -137,7 +137,7 @@ class disk_cache {
   /// The entries with one first digit are bounded together, so that a store inspects few files.
   static constexpr std::int64_t shares = 16;
 
-  static bool is_private(const struct stat& facts) {
+  GPUARRAY_DETAIL_COLD static bool is_private(const struct stat& facts) {
     return facts.st_uid == geteuid() && (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0;
   }
 
@@ -150,14 +150,23 @@ class disk_cache {
     return message({folder_, "/", fingerprint(key.data(), key.size())});
   }
 
-  GPUARRAY_DETAIL_HOST std::string read_if_private(int file) const {
+  // These two are not marked cold: unoptimised, _FORTIFY_SOURCE's checks fail falsely.
+  GPUARRAY_DETAIL_HOST static int open_to_read(const char* path) {
+    return open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  }
+  GPUARRAY_DETAIL_HOST static bool read_whole(int file, char* bytes, std::size_t count) {
+    return read(file, bytes, count) == static_cast<ssize_t>(count);
+  }
+
+  GPUARRAY_DETAIL_COLD std::string read_if_private(int file) const {
     struct stat facts{};
     if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode) || !is_private(facts) ||
         facts.st_size > most_bytes_) {
       return {};
     }
     std::string bytes(static_cast<std::size_t>(facts.st_size), '\0');
-    return read(file, bytes.data(), bytes.size()) == facts.st_size ? bytes : "";
+    if (!read_whole(file, bytes.data(), bytes.size())) bytes.clear();
+    return bytes;
   }
 
   /// Drafts that a killed process left behind count too, and so go in their turn.

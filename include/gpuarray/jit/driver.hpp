@@ -21,7 +21,7 @@ class cuda_driver {
 
   /// Calls a function of the driver API, which numbers its errors as the runtime does.
   template <class... Arguments>
-  cudaError_t call(const char* name, Arguments... arguments) const {
+  GPUARRAY_DETAIL_ALWAYS_INLINE cudaError_t call(const char* name, Arguments... arguments) const {
     return static_cast<cudaError_t>(library_.call(name, arguments...));
   }
 

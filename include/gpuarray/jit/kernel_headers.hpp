@@ -37,7 +37,7 @@ GPUARRAY_DETAIL_COLD inline kernel_headers embedded_headers() {
 #endif
 }
 
-constexpr bool is_name_character(char c) {
+GPUARRAY_DETAIL_COLD constexpr bool is_name_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }
 
@@ -55,10 +55,11 @@ GPUARRAY_DETAIL_COLD inline bool uses_header(const std::string& source, const ch
     } else {
       continue;
     }
-    std::string word = "::";
-    while (is_name_character(*name)) word += *name++;
-    for (std::size_t at = 0; (at = source.find(word, at)) != std::string::npos; ++at) {
-      if (!is_name_character(source[at + word.size()])) return true;
+    const char* end = name;
+    while (is_name_character(*end)) ++end;
+    const std::string word = message({"::", text_between(name, end)});
+    for (const char* at = source.c_str(); (at = std::strstr(at, word.c_str())) != nullptr; ++at) {
+      if (!is_name_character(at[word.size()])) return true;
     }
   }
   return false;

@@ -46,10 +46,10 @@ class lazy_kernel {
  public:
   /// The caller holds a `gpu_guard`. `write()` gives the `kernel_source`, if that is needed.
   template <class Write>
-  cudaError_t launch(device where, argument_bytes& arguments, launch_size size,
-                     const Write& write) {
+  GPUARRAY_DETAIL_HOST cudaError_t launch(device where, argument_bytes& arguments, launch_size size,
+                                          const Write& write) {
     instance* ready = find(where);
-    if (ready == nullptr) ready = add(where, program_of(write(), arguments.size()));
+    if (ready == nullptr) ready = add_written(where, arguments.size(), write);
     return launch(*ready, arguments, size);
   }
 
@@ -61,10 +61,16 @@ class lazy_kernel {
     std::atomic<bool> may_use_all_shared{false};
   };
 
-  instance* find(device where) const {
+  GPUARRAY_DETAIL_ALWAYS_INLINE instance* find(device where) const {
     instance* each = first_.load(std::memory_order_acquire);
     while (each != nullptr && each->where != where) each = each->next;
     return each;
+  }
+
+  template <class Write>
+  GPUARRAY_DETAIL_COLD instance* add_written(device where, std::size_t parameter_bytes,
+                                             const Write& write) {
+    return add(where, program_of(write(), parameter_bytes));
   }
 
   /// Threads that race here add equal instances.

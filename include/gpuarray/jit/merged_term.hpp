@@ -63,7 +63,9 @@ class merged_term {
     }
   }
 
-  bool is_kept(int node) const { return stand_in[static_cast<std::size_t>(node)] == node; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE bool is_kept(int node) const {
+    return stand_in[static_cast<std::size_t>(node)] == node;
+  }
 
   /// Whether what was merged is equal in `values` too.
   GPUARRAY_DETAIL_HOST bool holds_for(term_values values) const {
@@ -87,7 +89,9 @@ class merged_term {
     int twin;
   };
 
-  int& place_of(int node) { return stand_in[static_cast<std::size_t>(node)]; }
+  GPUARRAY_DETAIL_ALWAYS_INLINE int& place_of(int node) {
+    return stand_in[static_cast<std::size_t>(node)];
+  }
 
   /// Compares bits, so 0 and -0 differ, and a NaN equals itself.
   GPUARRAY_DETAIL_HOST static bool same_values(term_values values, const term_node& a,

@@ -78,7 +78,7 @@ class nvrtc {
                                       static_cast<int>(headers.names.size()), headers.texts.data(),
                                       headers.names.data()));
     }
-    ~handle() { owner.library_.call("nvrtcDestroyProgram", &pointer); }
+    GPUARRAY_DETAIL_COLD ~handle() { owner.library_.call("nvrtcDestroyProgram", &pointer); }
     handle(const handle&) = delete;
     handle& operator=(const handle&) = delete;
   };
@@ -119,7 +119,7 @@ class nvrtc {
     return options;
   }
 
-  bool is_at_least(int major, int minor) const {
+  GPUARRAY_DETAIL_COLD bool is_at_least(int major, int minor) const {
     return compare(version_, make_version(major, minor)) >= 0;
   }
 

@@ -4,13 +4,14 @@
 #include <gpuarray/jit/merged_term.hpp>
 
 #include <cstddef>
+#include <cstring>
 #include <string>
 
 namespace gpuarray::detail {
 
 class term_source {
  public:
-  explicit term_source(const merged_term& term) : term_(term) {}
+  GPUARRAY_DETAIL_ALWAYS_INLINE explicit term_source(const merged_term& term) : term_(term) {}
 
   /// Spells a type of this term. A user's element type is only ever moved, so bytes stand for it.
   GPUARRAY_DETAIL_COLD std::string spell(const type_facts& type) const {
@@ -69,15 +70,19 @@ class term_source {
   /// Replaces `type` where it is a whole template argument, or all of `text`.
   GPUARRAY_DETAIL_COLD static void replace(std::string& text, const std::string& type,
                                            const std::string& by) {
-    for (std::size_t at = 0; (at = text.find(type, at)) != std::string::npos; ++at) {
-      const char before = at == 0 ? ' ' : text[at - 1];
-      const char after = text[at + type.size()];
-      if ((before == ' ' || before == '<' || before == ',') &&
-          (after == '\0' || after == ' ' || after == '>' || after == ',')) {
-        text.replace(at, type.size(), by);
-        at += by.size() - 1;
+    std::string done;
+    const char* rest = text.c_str();
+    for (const char* at = rest; (at = std::strstr(at, type.c_str())) != nullptr; ++at) {
+      const char before = at == text.c_str() ? ' ' : at[-1];
+      // The terminator counts as one of the characters that may follow.
+      if (at < rest || std::strchr(" <,", before) == nullptr ||
+          std::strchr(" >,", at[type.size()]) == nullptr) {
+        continue;
       }
+      done = message({done, text_between(rest, at), by});
+      rest = at + type.size();
     }
+    text = message({done, rest});
   }
 
   const merged_term& term_;

@@ -24,8 +24,10 @@ struct term_table {
   vector<term_node> nodes;
   int inputs = 0;
 
-  const term_node& operator[](int index) const { return nodes[static_cast<std::size_t>(index)]; }
-  int count() const { return static_cast<int>(nodes.size()); }
+  GPUARRAY_DETAIL_ALWAYS_INLINE const term_node& operator[](int index) const {
+    return nodes[static_cast<std::size_t>(index)];
+  }
+  GPUARRAY_DETAIL_ALWAYS_INLINE int count() const { return static_cast<int>(nodes.size()); }
 };
 
 template <class Leaf>
@@ -42,11 +44,12 @@ class term_reader {
   GPUARRAY_DETAIL_COLD static term_table read(const void* term) {
     term_reader reader(term);
     reader.add(*static_cast<const Term*>(term));
-    return reader.table_;
+    return static_cast<term_table&&>(reader.table_);
   }
 
  private:
-  explicit term_reader(const void* term) : start_(static_cast<const std::byte*>(term)) {}
+  GPUARRAY_DETAIL_ALWAYS_INLINE explicit term_reader(const void* term)
+      : start_(static_cast<const std::byte*>(term)) {}
 
   template <class... Input>
   static constexpr int bytes_of(type_list<Input...> /*one or none*/) {
@@ -58,7 +61,8 @@ class term_reader {
     constexpr typename Leaf::inputs inputs;
     term_node& node = append(facts_of<typename Leaf::type>, *leaf_facts<Leaf>, &leaf);
     if (inputs.size > 0) node.input = table_.inputs++;
-    node.input_bytes = bytes_of(inputs);
+    constexpr int bytes = bytes_of(inputs);
+    node.input_bytes = bytes;
   }
 
   template <class Result, class Op, class... Args>

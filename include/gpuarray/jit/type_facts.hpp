@@ -37,10 +37,11 @@ inline constexpr type_facts facts_of{gpuarray_detail::signature<T>(), sizeof(T),
                                      std::is_empty_v<T>};
 
 GPUARRAY_DETAIL_COLD inline std::string spelling(const type_facts& type) {
-  const std::string text = type.signature;
-  const std::size_t named = text.find("T = ");
-  const std::size_t start = named != std::string::npos ? named + 4 : text.find("signature<") + 10;
-  return text.substr(start, text.rfind(named != std::string::npos ? ']' : '>') - start);
+  const char* text = type.signature;
+  const char* named = std::strstr(text, "T = ");
+  return named != nullptr
+             ? text_between(named + 4, std::strrchr(text, ']'))
+             : text_between(std::strstr(text, "signature<") + 10, std::strrchr(text, '>'));
 }
 
 /// Whether a spelling has a name that is neither the language's nor the library's.
@@ -51,8 +52,9 @@ GPUARRAY_DETAIL_COLD inline bool has_foreign_name(const std::string& text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t start = at;
     while (is_name_character(text[at]) || text[at] == ':') ++at;
-    const std::string name = text.substr(start, at - start);
-    const bool is_known = name.empty() || name[0] <= '9' || name.find("gpuarray::") == 0 ||
+    const std::string name = text_between(&text[start], &text[at]);
+    const bool is_known = name.empty() || name[0] <= '9' ||
+                          std::strncmp(name.c_str(), "gpuarray::", 10) == 0 ||
                           (name[0] == ':' && start > 0 && text[start - 1] == '>') ||
                           std::strstr(keywords, message({" ", name, " "}).c_str()) != nullptr;
     if (!is_known) return true;

@@ -26,7 +26,7 @@ inline constexpr const char* fork_advice =
     "fork before the first use of a GPU";
 
 /// Faults in a kernel, after which every CUDA call of the process fails.
-constexpr bool destroys_context(cudaError_t status) {
+GPUARRAY_DETAIL_COLD constexpr bool destroys_context(cudaError_t status) {
   return status == cudaErrorIllegalAddress || status == cudaErrorLaunchTimeout ||
          status == cudaErrorAssert || status == cudaErrorECCUncorrectable ||
          (status >= cudaErrorHardwareStackError && status <= cudaErrorLaunchFailure);
@@ -38,9 +38,9 @@ constexpr bool destroys_context(cudaError_t status) {
   std::string text = message({"CUDA failed while ", action, ": ", cudaGetErrorString(status), " (",
                               cudaGetErrorName(status), ", ", static_cast<int>(status), ")"});
   if (destroys_context(status)) {
-    text +=
-        ". An earlier kernel, possibly from other code, has destroyed the CUDA context: the "
-        "arrays on this GPU are lost, and it cannot be used again until the process restarts";
+    text += message(
+        {". An earlier kernel, possibly from other code, has destroyed the CUDA context: the "
+         "arrays on this GPU are lost, and it cannot be used again until the process restarts"});
   } else if (status == cudaErrorInitializationError) {
     text += message({". Note that ", fork_advice});
   }

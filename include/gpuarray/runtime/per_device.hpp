@@ -15,26 +15,36 @@ inline void require_usable(device where) {
 
 inline constexpr int most_gpus = 128;
 
-/// The CPU's, and then each GPU's. Null until its first use.
+/// A `State` for the CPU, and then for each GPU. Null until its first use.
 template <class State>
-inline constinit std::atomic<State*> states_of[1 + most_gpus] = {};
+inline constinit std::atomic<void*> states_of[1 + most_gpus] = {};
+
+GPUARRAY_DETAIL_COLD inline void* make_state(std::atomic<void*>* states, std::mutex& making,
+                                             device where, void* (*make)(device)) {
+  if (where.index() >= most_gpus) fail<value_error>({"only ", most_gpus, " GPUs can be used"});
+  std::atomic<void*>& state = states[1 + where.index()];
+  const std::lock_guard lock(making);
+  if (state.load() == nullptr) {
+    require_usable(where);
+    const gpu_guard guard(where);
+    state.store(make(where));
+  }
+  return state.load();
+}
+
+template <class State>
+GPUARRAY_DETAIL_COLD void* new_state(device where) {
+  return new State(where);
+}
 
 /// One `State` for each device, made on first use with that device current. It is never destroyed,
 /// so arrays may outlive `main`.
 template <class State>
 GPUARRAY_DETAIL_HOST State& state_of(device where) {
   static constinit std::mutex making;
-  if (where.index() >= most_gpus) fail<value_error>({"only ", most_gpus, " GPUs can be used"});
-  std::atomic<State*>& state = states_of<State>[1 + where.index()];
-  if (state.load() == nullptr) {
-    const std::lock_guard lock(making);
-    if (state.load() == nullptr) {
-      require_usable(where);
-      const gpu_guard guard(where);
-      state = new State(where);
-    }
-  }
-  return *state.load();
+  void* state = where.index() < most_gpus ? states_of<State>[1 + where.index()].load() : nullptr;
+  if (state == nullptr) state = make_state(states_of<State>, making, where, new_state<State>);
+  return *static_cast<State*>(state);
 }
 
 }  // namespace gpuarray::detail

@@ -261,7 +261,8 @@ class pinned_cache {
 /// The pinned host memory that the library keeps for later use, in bytes.
 inline std::int64_t pinned_cache_bytes() {
   std::int64_t bytes = detail::pinned_cache::instance().bytes();
-  for (detail::staged_transfer* lanes : detail::states_of<detail::staged_transfer>) {
+  for (const std::atomic<void*>& state : detail::states_of<detail::staged_transfer>) {
+    const auto* lanes = static_cast<const detail::staged_transfer*>(state.load());
     if (lanes != nullptr) bytes += lanes->pinned_bytes();
   }
   return bytes;

@@ -139,7 +139,7 @@ class busy_streams {
     // NOLINTEND(modernize-make-shared)
   }
 
-  GPUARRAY_DETAIL_HOST void finish() {
+  GPUARRAY_DETAIL_COLD void finish() {
     const gpu_guard guard(where_);
     check(cudaStreamSynchronize(cudaStreamLegacy), "waiting for work on the GPU");
     std::unique_lock lock(mutex_);

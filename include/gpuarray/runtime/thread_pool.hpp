@@ -73,7 +73,7 @@ class thread_pool {
   };
 
   // Never destroyed. A forked child has none of the threads, so it starts a pool of its own.
-  GPUARRAY_DETAIL_HOST static thread_pool& instance() {
+  GPUARRAY_DETAIL_COLD static thread_pool& instance() {
     static thread_pool* pool = nullptr;
     [[maybe_unused]] static const bool started = [] {
       pool = new thread_pool;
@@ -85,7 +85,7 @@ class thread_pool {
     return *pool;
   }
 
-  GPUARRAY_DETAIL_HOST bool offer(job& work, int helpers) {
+  GPUARRAY_DETAIL_COLD bool offer(job& work, int helpers) {
     const std::lock_guard lock(mutex_);
     if (job_ != nullptr) return false;
     for (thread_handle thread{}; threads_ < helpers && start_thread(thread, serve_in, this);) {
@@ -98,7 +98,7 @@ class thread_pool {
     return true;
   }
 
-  GPUARRAY_DETAIL_HOST void withdraw() {
+  GPUARRAY_DETAIL_COLD void withdraw() {
     std::unique_lock lock(mutex_);
     seats_ = 0;
     while (working_ > 0) finished_.wait(lock);
@@ -107,7 +107,7 @@ class thread_pool {
 
   static void* serve_in(void* pool) { static_cast<thread_pool*>(pool)->serve(); }
 
-  [[noreturn]] GPUARRAY_DETAIL_HOST void serve() {
+  [[noreturn]] GPUARRAY_DETAIL_COLD void serve() {
     std::unique_lock lock(mutex_);
     for (;;) {
       while (seats_ == 0) offered_.wait(lock);

@@ -47,7 +47,7 @@ using condition = std::condition_variable;
 
 #else
 
-GPUARRAY_DETAIL_HOST inline int available_cores() {
+GPUARRAY_DETAIL_COLD inline int available_cores() {
 #if defined(__linux__)
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);

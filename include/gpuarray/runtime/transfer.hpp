@@ -81,7 +81,7 @@ class transfer_lane {
     }
   }
 
-  GPUARRAY_DETAIL_HOST void run(chunked_copy& copy, cudaMemcpyKind direction, cudaStream_t owner) {
+  GPUARRAY_DETAIL_COLD void run(chunked_copy& copy, cudaMemcpyKind direction, cudaStream_t owner) {
     for (const slot& each : slots_) order(owner, each.stream);
     const bool upward = direction == cudaMemcpyHostToDevice;
     chunked_copy::chunk in_flight[2];
@@ -108,7 +108,7 @@ class transfer_lane {
 
  private:
   /// The host's waits already give this order, but compute-sanitizer follows only that of streams.
-  GPUARRAY_DETAIL_HOST void order(cudaStream_t earlier, cudaStream_t later) const {
+  GPUARRAY_DETAIL_COLD void order(cudaStream_t earlier, cudaStream_t later) const {
     check(cudaEventRecord(mark_, earlier), "ordering a transfer");
     check(cudaStreamWaitEvent(later, mark_, 0), "ordering a transfer");
   }
@@ -134,7 +134,8 @@ class staged_transfer {
 
   GPUARRAY_DETAIL_COLD static void release_all() {
     if (is_forked_child()) return;
-    for (staged_transfer* each : states_of<staged_transfer>) {
+    for (const std::atomic<void*>& state : states_of<staged_transfer>) {
+      auto* each = static_cast<staged_transfer*>(state.load());
       if (each == nullptr) continue;
       const quiet_gpu_guard guard(each->where_);
       const std::lock_guard lock(each->mutex_);
@@ -143,7 +144,7 @@ class staged_transfer {
   }
 
   /// False if it could not start.
-  GPUARRAY_DETAIL_HOST bool run(void* to, const void* from, std::int64_t bytes,
+  GPUARRAY_DETAIL_COLD bool run(void* to, const void* from, std::int64_t bytes,
                                 cudaMemcpyKind direction) {
     wait_for_stream();
     const std::lock_guard lock(mutex_);

@@ -44,7 +44,7 @@ GPUARRAY_DETAIL_COLD inline void check_gpu(int gpu) {
 }
 
 /// Whether `auto` may use the CPU: a GPU that is present but unusable has to be an error.
-inline bool gpu_is_absent(const driver_facts& driver) {
+GPUARRAY_DETAIL_COLD inline bool gpu_is_absent(const driver_facts& driver) {
   if (!driver.loaded || driver.status == cuda_status::no_device) return true;
   return driver.status == cuda_status::stub_library && !driver.device_nodes;
 }

@@ -33,12 +33,12 @@ GPUARRAY_DETAIL_COLD inline std::string describe_architectures(const char* list)
 }
 
 /// 86 for 8.6.
-constexpr int architecture_number(const version_number& capability) {
+GPUARRAY_DETAIL_COLD constexpr int architecture_number(const version_number& capability) {
   return capability.part[0] * 10 + capability.part[1];
 }
 
 /// The last driver branch for a GPU that newer ones have dropped, else 0.
-constexpr int last_driver_branch(const version_number& capability) {
+GPUARRAY_DETAIL_COLD constexpr int last_driver_branch(const version_number& capability) {
   const int number = architecture_number(capability);
   if (number == 0 || number >= 75) return 0;
   if (number >= 50) return 580;
@@ -47,7 +47,9 @@ constexpr int last_driver_branch(const version_number& capability) {
 }
 
 /// WSL runs on the Windows driver, which has release numbers of its own.
-inline bool has_windows_driver(const driver_facts& driver) { return driver.windows || driver.wsl; }
+GPUARRAY_DETAIL_COLD inline bool has_windows_driver(const driver_facts& driver) {
+  return driver.windows || driver.wsl;
+}
 
 GPUARRAY_DETAIL_COLD inline std::string update_driver(const driver_facts& driver,
                                                       const version_number& release,
@@ -211,14 +213,14 @@ GPUARRAY_DETAIL_COLD inline std::string rebuild_for(const gpu_facts& gpu,
 }
 
 /// The ways in which CUDA says that a file has no code for a GPU. Only the first says nothing else.
-constexpr bool may_lack_code(int status) {
+GPUARRAY_DETAIL_COLD constexpr bool may_lack_code(int status) {
   using namespace cuda_status;
   return status == no_kernel_image || status == invalid_device_function ||
          status == invalid_image || status == symbol_not_found;
 }
 
 /// Whether a runtime error can mean that the program and the machine do not fit together.
-constexpr bool is_version_failure(int status) {
+GPUARRAY_DETAIL_COLD constexpr bool is_version_failure(int status) {
   using namespace cuda_status;
   return may_lack_code(status) || status == insufficient_driver || status == needs_newer_driver ||
          status == invalid_ptx || (status >= no_jit_compiler && status <= jit_disabled);

@@ -55,7 +55,7 @@ GPUARRAY_DETAIL_COLD inline strings split(const std::string& text, char separato
   std::string part;
   for (std::size_t i = 0; i <= text.size(); ++i) {
     if (i < text.size() && text[i] != separator) {
-      if (text[i] != '"' && text[i] != '\r') part += text[i];
+      if (text[i] != '"' && text[i] != '\r') part.push_back(text[i]);
     } else if (!part.empty()) {
       parts.push_back(part);
       part.clear();
@@ -68,7 +68,7 @@ GPUARRAY_DETAIL_COLD inline strings split(const std::string& text, char separato
 GPUARRAY_DETAIL_COLD inline std::string variable(const host& machine, const char* name) {
   const std::string start = message({name, "="});
   for (const std::string& entry : machine.variables) {
-    if (starts_with(entry, start.c_str())) return entry.substr(start.size());
+    if (starts_with(entry, start.c_str())) return entry.c_str() + start.size();
   }
   return {};
 }
@@ -77,14 +77,19 @@ GPUARRAY_DETAIL_COLD inline strings search_path(const host& machine) {
   return split(variable(machine, "PATH"), machine.windows ? ';' : ':');
 }
 
-GPUARRAY_DETAIL_COLD inline std::string parent_of(const std::string& path) {
-  const std::size_t slash = path.find_last_of("/\\");
-  return slash == std::string::npos ? "." : path.substr(0, slash);
+/// What follows the last slash of either kind.
+GPUARRAY_DETAIL_COLD inline const char* last_part(const std::string& path) {
+  const char* part = path.c_str();
+  while (const char* slash = std::strpbrk(part, "/\\")) part = slash + 1;
+  return part;
 }
 
-GPUARRAY_DETAIL_COLD inline std::string name_of(const std::string& path) {
-  return path.substr(path.find_last_of("/\\") + 1);
+GPUARRAY_DETAIL_COLD inline std::string parent_of(const std::string& path) {
+  const char* name = last_part(path);
+  return name == path.c_str() ? "." : text_between(path.c_str(), name - 1);
 }
+
+GPUARRAY_DETAIL_COLD inline std::string name_of(const std::string& path) { return last_part(path); }
 
 /// The first version in `text` after `marker`, with only blanks between; "" matches the start.
 GPUARRAY_DETAIL_COLD inline version_number version_after(const std::string& text,
@@ -115,9 +120,9 @@ GPUARRAY_DETAIL_COLD inline strings list_matches(const std::string& folder, cons
   _findclose(search);
 #else
   std::string escaped;
-  for (const char c : folder) {
-    if (std::strchr("*?[\\", c) != nullptr) escaped += '\\';
-    escaped += c;
+  for (const char* c = folder.c_str(); *c != '\0'; ++c) {
+    if (std::strchr("*?[\\", *c) != nullptr) escaped.push_back('\\');
+    escaped.push_back(*c);
   }
   glob_t matches{};
   if (glob(message({escaped, "/", pattern}).c_str(), 0, nullptr, &matches) == 0) {

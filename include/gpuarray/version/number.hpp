@@ -45,7 +45,7 @@ constexpr version_number make_version(int first) { return {{first}, {}, 1}; }
 constexpr version_number make_version(int first, int second) { return {{first, second}, {}, 2}; }
 
 /// From CUDA's own encoding, in which 12040 is 12.4 and 0 is "none".
-constexpr version_number cuda_version(int encoded) {
+GPUARRAY_DETAIL_COLD constexpr version_number cuda_version(int encoded) {
   return encoded > 0 ? make_version(encoded / 1000, encoded % 1000 / 10) : version_number{};
 }
 
@@ -56,7 +56,7 @@ constexpr version_number cudnn_version(int encoded) {
 }
 
 /// The first two parts, with a missing second one as 0.
-constexpr version_number major_minor(const version_number& version) {
+GPUARRAY_DETAIL_COLD constexpr version_number major_minor(const version_number& version) {
   return version.known() ? make_version(version.part[0], version.part[1]) : version;
 }
 
@@ -78,7 +78,7 @@ GPUARRAY_DETAIL_COLD inline std::string to_string(const version_number& version)
     char digits[16];
     (void)std::snprintf(digits, sizeof digits, "%s%0*d", i > 0 ? "." : "", version.digits[i],
                         version.part[i]);
-    text += digits;
+    text += std::string(digits);
   }
   return text;
 }

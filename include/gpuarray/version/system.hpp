@@ -52,14 +52,18 @@ GPUARRAY_DETAIL_COLD inline bool path_exists(const std::string& path) {
 #endif
 }
 
-/// The absolute path with links followed, or `path` itself where that fails.
 /// Not marked cold: unoptimised, _FORTIFY_SOURCE's size checks warn falsely.
-inline std::string real_path(const char* path) {
+GPUARRAY_DETAIL_HOST inline char* allocate_real_path(const char* path) {
 #if defined(_WIN32)
-  char* resolved = _fullpath(nullptr, path, 0);
+  return _fullpath(nullptr, path, 0);
 #else
-  char* resolved = realpath(path, nullptr);
+  return realpath(path, nullptr);
 #endif
+}
+
+/// The absolute path with links followed, or `path` itself where that fails.
+GPUARRAY_DETAIL_COLD inline std::string real_path(const char* path) {
+  char* resolved = allocate_real_path(path);
   std::string result = resolved != nullptr ? resolved : path;
   std::free(resolved);  // NOLINT(*-no-malloc)
   return result;
