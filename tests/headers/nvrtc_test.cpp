@@ -18,7 +18,7 @@ compilation compile(const std::string& source) {
   nvrtcProgram program = nullptr;
   REQUIRE(nvrtcCreateProgram(&program, source.c_str(), "test.cu", 0, nullptr, nullptr) ==
           NVRTC_SUCCESS);
-  const char* options[] = {"-std=c++20", "-arch=compute_80", "-I" INCLUDE_FOLDER};
+  const char* options[] = {"-std=c++20", "-arch=compute_80", ("-I" INCLUDE_FOLDER)};
   const bool worked = nvrtcCompileProgram(program, 3, options) == NVRTC_SUCCESS;
 
   std::size_t size = 0;
