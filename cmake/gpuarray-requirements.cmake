@@ -6,6 +6,10 @@ function(_gpuarray_add_requirements target)
   set(nvcc_flags --extended-lambda --expt-relaxed-constexpr)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # does not know that nvcc has C++20
     list(APPEND nvcc_flags -std=c++20)
+    # Or it would add -std=c++17 after that, for a host compiler whose default is older.
+    foreach(kind STANDARD EXTENSION)
+      set(CMAKE_CUDA20_${kind}_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+    endforeach()
   else()
     list(APPEND features cuda_std_20)
   endif()

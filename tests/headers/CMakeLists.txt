@@ -23,7 +23,8 @@ expect_refusal(thrust expr/a.hpp <thrust/sort.h> "only opt-in headers")
 gpuarray_add_catch_program(nvrtc_test nvrtc_test.cpp)
 target_compile_features(nvrtc_test PRIVATE cxx_std_20)
 target_compile_definitions(nvrtc_test PRIVATE INCLUDE_FOLDER="${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(nvrtc_test PRIVATE CUDA::nvrtc)
+# The target CUDA::nvrtc would bring in the driver, which a machine with no GPU lacks.
+target_link_libraries(nvrtc_test PRIVATE CUDA::toolkit ${CUDA_nvrtc_LIBRARY})
 add_test(NAME headers.nvrtc COMMAND nvrtc_test)
 
 if(GPUARRAY_TEST_THOROUGH)

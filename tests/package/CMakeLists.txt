@@ -106,6 +106,8 @@ endif()
 
 find_program(clang clang++ NO_CACHE REQUIRED)
 add_consumer(clang install ${installed} -DVERSION=${release} -DCMAKE_CXX_COMPILER=${clang})
+add_consumer(clang_as_host install ${installed} -DWITH_CUDA=ON -DCMAKE_CXX_COMPILER=${clang}
+  -DCMAKE_CUDA_HOST_COMPILER=${clang})
 
 if(GPUARRAY_TEST_OTHER_CMAKE)
   set(cmake ${GPUARRAY_TEST_OTHER_CMAKE})

@@ -1,6 +1,11 @@
 // What differs between compilers: function markers and the per-compiler namespace.
 #pragma once
 
+// MSVC misstates __cplusplus, and so does nvcc with it.
+#if __cplusplus <= 201703L && !defined(_MSC_VER)
+#error "gpuarray needs C++20: compile with -std=c++20, and set no lower CMAKE_CUDA_STANDARD"
+#endif
+
 // NVRTC has no standard library, and declares the maths functions itself.
 #if !defined(__CUDACC_RTC__)
 #include <math.h>    // NOLINT(modernize-deprecated-headers): the global names are the ones CUDA has
