@@ -1,3 +1,5 @@
 gpuarray_add_host_test(jit_host cache_test.cpp source_test.cpp)
 set_property(TEST jit_host APPEND PROPERTY ENVIRONMENT GPUARRAY_CACHE_MIB=0)
 gpuarray_add_jit_test(jit_statements statements_test.cpp)
+gpuarray_run_on_gpu(jit_statements.no_nvrtc.gpu jit_statements "[no_nvrtc]")
+set_property(TEST jit_statements.no_nvrtc.gpu APPEND PROPERTY ENVIRONMENT GPUARRAY_NVRTC=/nowhere)

@@ -195,3 +195,13 @@ TEST_CASE("a statement is first compiled inside a capture") {
   step();
   CHECK(values_of(a) == floats{0.0625F, -0.125F});
 }
+
+// Hidden, since it needs a process that has not found NVRTC.
+TEST_CASE("without NVRTC a statement is refused, and changes nothing", "[.no_nvrtc]") {
+  const auto a = ga::to_gpu({1.F, 2.F});
+  const std::int64_t kernels = ga::stats().kernels;
+  CHECK_THROWS_AS(a += 1, ga::version_error);
+  CHECK_THROWS_WITH(sum(a), Catch::Matchers::ContainsSubstring("GPUARRAY_NVRTC is \"/nowhere\""));
+  CHECK(ga::stats().kernels == kernels);
+  CHECK(values_of(a) == floats{1, 2});
+}
