@@ -15,7 +15,8 @@ block()
   set(folders "$<TARGET_PROPERTY:gpuarray,INTERFACE_INCLUDE_DIRECTORIES>")
   set(flags "-std=c++20 -O3 -I \"$<JOIN:${folders},\" -I \">\"")
   string(APPEND flags " -o \"${CMAKE_CURRENT_BINARY_DIR}/compiled\"")
-  set(nvcc "\"${CMAKE_CUDA_COMPILER}\" -arch=sm_90 ${flags}")
+  set(nvcc_flags "--extended-lambda --expt-relaxed-constexpr") # as the target gives them
+  set(nvcc "\"${CMAKE_CUDA_COMPILER}\" -arch=sm_90 ${nvcc_flags} ${flags}")
   set(sources ${CMAKE_CURRENT_SOURCE_DIR}/compile)
   set(libraries "\"$<TARGET_FILE:CUDA::cudart_static>\" -ldl -lrt -pthread")
   file(GENERATE OUTPUT generated/compile_commands.hpp CONTENT "#pragma once
