@@ -18,6 +18,31 @@ void check_against_loops(const ga::gpu_array<float>& x, const std::vector<float>
   })));
 }
 
+/// The squared distances between all pairs of two sets, which take one kernel and no temporary.
+void check_distances(std::int64_t points, std::int64_t centres, std::int64_t length) {
+  CAPTURE(points, centres, length);
+  dice random(2);
+  const std::vector<float> p = coarse_values(random, product_of({points, length}));
+  const std::vector<float> c = coarse_values(random, product_of({centres, length}));
+  reals expected(product_of({points, centres}));
+  for (std::int64_t pair = 0; pair < points * centres; ++pair) {
+    const float* point = p.data() + pair / centres * length;
+    const float* centre = c.data() + pair % centres * length;
+    long double total = 0;
+    for (std::int64_t i = 0; i < length; ++i) {
+      const long double difference = point[i] - centre[i];
+      total += difference * difference;
+    }
+    expected[static_cast<std::size_t>(pair)] = total;
+  }
+  const auto gaps = ga::to_gpu(p, {points, 1, length}) - ga::to_gpu(c, {centres, length});
+  ga::gpu_array<float> distances;
+  const ga::statistics before = ga::stats();
+  CHECK(cost_of([&] { distances = sum(square(gaps), 2); }) == cost{1, 1});
+  CHECK(ga::stats().bytes_allocated - before.bytes_allocated == distances.nbytes());
+  CHECK(is_near(distances, expected, float_rounding));
+}
+
 }  // namespace
 
 TEST_CASE("reductions of random views match plain loops") {
@@ -59,7 +84,7 @@ TEST_CASE("reductions that are shared among blocks match plain loops") {
 TEST_CASE("short rows are loaded as words only where they are aligned and whole") {
   dice random(4);
   constexpr std::int64_t rows = 37;
-  const std::pair<int, int> windows[] = {{0, 8}, {4, 8}, {1, 8}, {8, 12}, {4, 16}};
+  const std::pair<int, int> windows[] = {{0, 8}, {4, 8}, {1, 8}, {8, 12}, {4, 16}, {4, 4}, {2, 4}};
   for (const std::int64_t pitch : {20, 21}) {
     const std::vector<float> memory = coarse_values(random, product_of({rows, pitch}));
     for (const auto& [first, length] : windows) {
@@ -76,22 +101,27 @@ TEST_CASE("short rows are loaded as words only where they are aligned and whole"
 }
 
 TEST_CASE("a reduction fuses its input, with broadcasting") {
-  dice random(2);
-  constexpr std::size_t points = 1003;
-  constexpr std::size_t centres = 11;
-  const std::vector<float> p = coarse_values(random, points * 8);
-  const std::vector<float> c = coarse_values(random, centres * 8);
-  reals expected(points * centres);
-  for (std::size_t i = 0; i < expected.size() * 8; ++i) {
-    const long double difference = p[i / (8 * centres) * 8 + i % 8] - c[i % (8 * centres)];
-    expected[i / 8] += difference * difference;
+  for (std::int64_t length = 1; length <= 9; ++length) check_distances(1003, 11, length);
+}
+
+TEST_CASE("a thread takes a series of short results") {
+  check_distances(35'503, 37, 3);
+  check_distances(21'503, 37, 8);
+  dice random(5);
+  const ga::shape extents{530'003, 5};
+  const std::vector<float> values = coarse_values(random, product_of(extents));
+  CHECK(is_near(sum(ga::to_gpu(values, extents), 1), grouping(values, extents, 1).each(plain_sum),
+                float_rounding));
+}
+
+TEST_CASE("a thread takes the longest series of short results", "[large]") {
+  for (const std::int64_t length : {2, 4, 7, 8}) check_distances(131'101, 65, length);
+  check_distances(37, 230'003, 3);
+  dice random(6);
+  for (const ga::shape& extents : {ga::shape{2'100'001, 3}, ga::shape{6, 1'100'003}}) {
+    const std::vector<float> values = coarse_values(random, product_of(extents));
+    check_against_loops(ga::to_gpu(values, extents), values, extents[0] < extents[1] ? 0 : 1);
   }
-  const auto gaps = ga::to_gpu(p, {points, 1, 8}) - ga::to_gpu(c, {centres, 8});
-  ga::gpu_array<float> distances;
-  const ga::statistics before = ga::stats();
-  CHECK(cost_of([&] { distances = sum(square(gaps), 2); }) == cost{1, 1});
-  CHECK(ga::stats().bytes_allocated - before.bytes_allocated == distances.nbytes());
-  CHECK(is_near(distances, expected, float_rounding));
 }
 
 TEST_CASE("results repeat bit for bit, at any address and with any number of threads") {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuarray/core/thread_layout.hpp>
-#include <gpuarray/kernel/reduce.hpp>
+#include <gpuarray/kernel/reduce_short.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -68,10 +68,11 @@ class reduction_schedule {
         results_(kept_axes_.size()),
         length_(reduced_axes_.size()),
         is_second_pass_(is_second_pass) {
-    is_short = !is_second_pass && length_ <= short_group_size;
+    is_short = !is_second_pass && !work.is_empty && length_ <= longest_short_result &&
+               reduced_axes_.rank == 1;
     if (is_short) {
-      kept.add_all(block_threads, short_results);
-      reduced.add_all(1, short_group_size);
+      lay_series();
+      reduced.step_along(0, 1, short_group_size);
     } else {
       for (int axis = 0; axis < kept_axes_.rank; ++axis) kept.add_rest(axis);
       // A few reduced neighbours do not fill a cache line, so the results around them have to.
@@ -140,10 +141,36 @@ class reduction_schedule {
       const kernel_operand& input = reduced.operands[index];
       if (input.step != input.item_size) return false;
       low_bits |= static_cast<uint32>(reinterpret_cast<std::uintptr_t>(input.base));
+      low_bits |= static_cast<uint32>(kept.operands[index].step);
       for (const uint32 stride : input.stride) low_bits |= stride;
       for (const uint32 stride : kept.operands[index].stride) low_bits |= stride;
     }
     return low_bits % widest_access == 0;
+  }
+
+  /// Whether an input that differs from lane to lane stays the same along a kept axis.
+  GPUARRAY_DETAIL_HOST bool repeats_along(int axis) const {
+    for (int index = 1; index < kept_axes_.count(); ++index) {
+      const plan_operand& input = kept_axes_[index];
+      if (!input.is_position && input.stride[0] != 0 && input.stride[axis] == 0) return true;
+    }
+    return false;
+  }
+
+  /// A series spreads the cost of a thread's start, as far as enough threads remain. Between all
+  /// pairs of two sets, where instructions are the limit and not memory, it is longer.
+  GPUARRAY_DETAIL_HOST void lay_series() {
+    const std::int64_t at_a_time = length_ > short_group_size ? 1 : 2;
+    const std::int64_t affordable = results_ / (filling_blocks / 2 * block_threads);
+    const std::int64_t longest = smaller(affordable, longest_series);
+    for (int axis = 1; axis < kept_axes_.rank; ++axis) {
+      const std::int64_t extent = kept_axes_.extent[axis];
+      if (smaller(longest, extent) <= at_a_time || !repeats_along(axis)) continue;
+      kept.add_all({axis, 1}, static_cast<int>(divide_up(extent, divide_up(extent, longest))));
+      return;
+    }
+    const std::int64_t rounds = smaller(larger(affordable / at_a_time, 1), 4);
+    kept.add_all(block_threads, static_cast<int>(at_a_time * rounds));
   }
 
   /// Merging lanes has a cost, so each takes several turns when there are results enough.
@@ -153,8 +180,13 @@ class reduction_schedule {
     return power_of_two_below(smaller(smaller(wanted, groups), block_threads));
   }
 
-  std::int64_t lanes_along_row(std::int64_t groups) const {
-    return larger(lanes_for(groups), smaller(power_of_two_above(groups), sector_items));
+  /// Lanes fill a sector, unless merging their indices would take longer than a short row does.
+  GPUARRAY_DETAIL_HOST std::int64_t lanes_along_row(std::int64_t groups) const {
+    std::int64_t least = sector_items;
+    for (const plan_operand& operand : reduced_axes_.operands) {
+      if (operand.is_position && groups <= sector_items) least = sector_items / 2;
+    }
+    return larger(lanes_for(groups), smaller(power_of_two_above(groups), least));
   }
 
   GPUARRAY_DETAIL_HOST void share_rows(std::int64_t groups) {

@@ -131,8 +131,11 @@ class thread_layout {
   }
 
   /// Adds every plan axis in order, with steps as `choose_steps` finds them.
-  GPUARRAY_DETAIL_HOST void add_all(std::int64_t width, int count) {
-    const step_choice steps = choose_steps(*loops_, width, count);
+  void add_all(std::int64_t width, int count) {
+    add_all(choose_steps(*loops_, width, count), count);
+  }
+
+  GPUARRAY_DETAIL_HOST void add_all(step_choice steps, int count) {
     step_along(steps.axis, steps.spacing, count);
     for (int axis = 0; axis < loops_->rank; ++axis) {
       if (axis == steps.axis && steps.spacing > 1) add(axis, steps.spacing);

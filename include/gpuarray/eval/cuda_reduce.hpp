@@ -27,10 +27,9 @@ cudaError_t launch_reduction(const reduction_schedule& schedule, std::int64_t pa
                              const reduction_term<Reducer, Term>& work) {
   using arguments = reduction_arguments<Reducer, Term>;
   arguments args = arguments_for(schedule, part_bytes, work);
-  void (*kernel)(arguments) = reduce_kernel<Out, Reducer, Term, 1, arguments::group_size>;
+  void (*kernel)(arguments) = reduce_kernel<Out, Reducer, Term, arguments::group_size>;
   if constexpr (MayBeShort) {
-    if (schedule.is_short)
-      kernel = reduce_kernel<Out, Reducer, Term, short_results, short_group_size>;
+    if (schedule.is_short) kernel = short_reduce_kernel<Out, Reducer, Term>;
   }
   return launch(kernel, args, schedule.blocks(), schedule.threads_per_block(),
                 schedule.shared_bytes(sizeof(typename Reducer::state)));

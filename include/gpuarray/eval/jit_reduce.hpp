@@ -49,10 +49,12 @@ class reduction_form {
 
   GPUARRAY_DETAIL_COLD kernel_source source(bool is_second, bool is_short) const {
     const int size = is_second ? facts_.second_group_size : facts_.first_group_size;
-    return {"reduce.hpp", (is_second ? second_ : first_).define("pass"),
-            message({"reduce_kernel<", term_source(first_.term).spell(*facts_.output),
-                     ", pass_reducer, pass_term, ", is_short ? short_results : 1, ", ",
-                     is_short ? short_group_size : size, ">"}),
+    const std::string types =
+        message({"<", term_source(first_.term).spell(*facts_.output), ", pass_reducer, pass_term"});
+    return {is_short ? "reduce_short.hpp" : "reduce.hpp",
+            (is_second ? second_ : first_).define("pass"),
+            is_short ? message({"short_reduce_kernel", types, ">"})
+                     : message({"reduce_kernel", types, ", ", size, ">"}),
             "reduction_arguments<pass_reducer, pass_term>"};
   }
 

@@ -41,10 +41,6 @@ struct reduction_arguments {
   reduction_term<Reducer, Term> work;
 };
 
-/// When a result has this few elements, a thread takes several results to have enough loads going.
-inline constexpr int short_group_size = 4;
-inline constexpr int short_results = 2;
-
 #if defined(__CUDACC__)
 
 /// Merges the states of `lanes` threads that are `spacing` apart, as a tree, into the first `left`.
@@ -79,10 +75,27 @@ GPUARRAY_DETAIL_DEVICE void add_group(const reduction_term<Reducer, Term>& work,
   }
 }
 
-template <class Out, class Reducer, class Term, int Results, int Size, class... Ins, int... Is>
+/// Whether `Size` neighbours of each input could be loaded as whole words.
+template <int Size, class... Ins>
+inline constexpr bool may_load_words =
+    ((is_in_memory<Ins> && Size * size_of<Ins> % widest_access == 0 && size_of<Ins> % 4 == 0 &&
+      alignof(stored_t<Ins>) <= widest_access) &&
+     ...);
+
+template <class Out, class Reducer, class Term>
+GPUARRAY_DETAIL_DEVICE void store_total(const reduction_arguments<Reducer, Term>& args,
+                                        const cursor& output,
+                                        const typename Reducer::state& total) {
+  if (args.grid.stores_states) {
+    output.front<typename Reducer::state>() = total;
+  } else {
+    output.front<Out>() = convert<Out>(args.work.reducer.finish(total));
+  }
+}
+
+template <class Out, class Reducer, class Term, int Size, class... Ins, int... Is>
 GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Term>& args,
                                           type_list<Ins...> /*inputs*/, indices<Is...> /*each*/) {
-  using state = typename Reducer::state;
   constexpr int operands = reduction_arguments<Reducer, Term>::count;
   const reduction_grid& grid = args.grid;
   const uint32 outer = grid.inner.quotient(threadIdx.x);
@@ -93,71 +106,48 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
                         (grid.lanes_are_neighbours ? outer : inner);
   place<operands> origin{};
   origin.advance(grid.kept, args.kept, 0, grid.kept.rank, number);
-  const int results = number < grid.kept.threads ? origin.steps(grid.kept) : 0;
   origin.guard[0] = 0;
+  const bool has_result = number < grid.kept.threads;
 
-  slot<state> totals[Results];
-  GPUARRAY_DETAIL_UNROLL
-  for (int r = 0; r < Results; ++r) totals[r].value = args.work.reducer.start();
+  typename Reducer::state total = args.work.reducer.start();
   const uint32 part_end = (part + 1) * grid.groups_per_part;
   const uint32 end = part_end < grid.reduced.threads ? part_end : grid.reduced.threads;
   GPUARRAY_DETAIL_NO_UNROLL
-  for (uint32 turn = part * grid.groups_per_part + lane; results > 0 && turn < end;
+  for (uint32 turn = part * grid.groups_per_part + lane; has_result && turn < end;
        turn += grid.lanes) {
     place<operands> here = origin;
     here.advance(grid.reduced, args.reduced, 0, grid.reduced.rank, turn);
     const int count =
         here.steps_below(here.guard[0], grid.reduced.guard_limit[0], grid.reduced.step_shift, Size);
     if (count == 0) continue;
-    record<group<Ins, Size>...> inputs[Results];
+    record<group<Ins, Size>...> inputs;
+    [[maybe_unused]] const auto start = [&](int input) {
+      return cursor::into(args.reduced[1 + input], here.offset[1 + input]);
+    };
     // Threads with a short row each would fetch every cache line once for each of its elements.
-    constexpr bool may_load_words =
-        Results == 1 && ((is_in_memory<Ins> && Size * size_of<Ins> % widest_access == 0 &&
-                          size_of<Ins> % 4 == 0 && alignof(stored_t<Ins>) <= widest_access) &&
-                         ...);
-    if constexpr (may_load_words) {
-      if (grid.groups_fill_words) {
-        (at<Is>(inputs[0]).load_words(cursor::into(args.reduced[1 + Is], here.offset[1 + Is])),
-         ...);
-      }
+    if (!may_load_words<Size, Ins...> || !grid.groups_fill_words) {
+      (at<Is>(inputs).load(start(Is), count), ...);
+    } else if constexpr (may_load_words<Size, Ins...>) {
+      (at<Is>(inputs).load_words(start(Is)), ...);
     }
-    GPUARRAY_DETAIL_UNROLL
-    for (int r = 0; r < Results && !(may_load_words && grid.groups_fill_words); ++r) {
-      [[maybe_unused]] const auto moved = [&](int index) {
-        return here.offset[index] +
-               static_cast<uint32>(clamped(r, results) * args.kept[index].step);
-      };
-      (at<Is>(inputs[r]).load(cursor::into(args.reduced[1 + Is], moved(1 + Is)), count), ...);
-    }
-    GPUARRAY_DETAIL_UNROLL
-    for (int r = 0; r < Results; ++r) add_group<Size>(args.work, totals[r].value, inputs[r], count);
+    add_group<Size>(args.work, total, inputs, count);
   }
 
-  if constexpr (Results == 1) {
-    merge_lanes(args.work.reducer, totals[0].value, lane, grid.lanes,
-                grid.lanes_are_neighbours ? 1 : grid.results_per_block);
-  }
+  merge_lanes(args.work.reducer, total, lane, grid.lanes,
+              grid.lanes_are_neighbours ? 1 : grid.results_per_block);
   cursor output = cursor::into(args.kept[0], origin.offset[0]);
   output.first += part * grid.part_bytes;
-  GPUARRAY_DETAIL_UNROLL
-  for (int r = 0; r < Results; ++r) {
-    if (lane != 0 || r >= results) break;
-    if (grid.stores_states) {
-      output.at<state>(r) = totals[r].value;
-    } else {
-      output.at<Out>(r) = convert<Out>(args.work.reducer.finish(totals[r].value));
-    }
-  }
+  if (lane == 0 && has_result) store_total<Out>(args, output, total);
 }
 
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
-/// A thread works on `Results` results, and loads `Size` elements of each at a time.
-template <class Out, class Reducer, class Term, int Results, int Size>
+/// A thread loads `Size` elements at a time.
+template <class Out, class Reducer, class Term, int Size>
 __global__ void __launch_bounds__(block_threads)
     reduce_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT reduction_arguments<Reducer, Term> args) {
-  reduce_thread<Out, Reducer, Term, Results, Size>(args, typename Term::inputs{},
-                                                   make_indices<Term::inputs::size>{});
+  reduce_thread<Out, Reducer, Term, Size>(args, typename Term::inputs{},
+                                          make_indices<Term::inputs::size>{});
 }
 
 }  // namespace GPUARRAY_DETAIL_COMPILER
