@@ -63,7 +63,7 @@ GPUARRAY_DETAIL_DEVICE void merge_lanes(const Reducer& reducer, typename Reducer
   }
 }
 
-/// Adds the first `count` rows of `inputs`.
+/// Adds the first `count` rows of `inputs`, which are at least one.
 template <int Size, class Reducer, class Term, class Groups>
 GPUARRAY_DETAIL_DEVICE void add_group(const reduction_term<Reducer, Term>& work,
                                       typename Reducer::state& total, const Groups& inputs,
@@ -71,7 +71,12 @@ GPUARRAY_DETAIL_DEVICE void add_group(const reduction_term<Reducer, Term>& work,
   GPUARRAY_DETAIL_UNROLL
   for (int i = 0; i < Size; ++i) {
     const auto value = work.term.template eval<0>(row_of<Groups>{inputs, i});
-    if (ignores_repeats<Reducer> || i < count) work.reducer.add(total, value);
+    if (i > 0 && i >= count && !ignores_repeats<Reducer>) continue;
+    if constexpr (requires { work.reducer.add_next(total, value); }) {
+      i == 0 ? work.reducer.add(total, value) : work.reducer.add_next(total, value);
+    } else {
+      work.reducer.add(total, value);
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 //   input, state, result   its types; 16-bit floats come and go as float;
 //   start()                the state of no elements;
 //   add(state, input)      takes in one element;
+//   add_next(state, input) optional: a faster `add`, for use after it;
 //   merge(a, b)            the state of the elements of both;
 //   finish(state)          the result.
 // Elements arrive in any order and grouping, but in the same one on every run.
@@ -47,6 +48,26 @@ GPUARRAY_DETAIL_INLINE T extreme() {
     return Greatest ? integer_max<T> : integer_min<T>;
   }
 }
+
+/// NaN wins. Which zero or which NaN does is left open, as the order of a reduction leaves it.
+template <bool Greatest, class T>
+GPUARRAY_DETAIL_INLINE T extreme_of(T a, T b) {
+  return conditional_t<Greatest, op::maximum, op::minimum>{}(a, b);
+}
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+/// One instruction for three.
+template <bool Greatest>
+GPUARRAY_DETAIL_INLINE float extreme_of(float a, float b) {
+  float best;
+  if constexpr (Greatest) {
+    asm("max.NaN.f32 %0, %1, %2;" : "=f"(best) : "f"(a), "f"(b));
+  } else {
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(best) : "f"(a), "f"(b));
+  }
+  return best;
+}
+#endif
 
 namespace reducer {
 
@@ -146,12 +167,14 @@ struct variance {
 
   GPUARRAY_DETAIL_INLINE void add(state& s, T x) const {
     if (SkipsNan && op::is_nan{}(x)) return;
-    const auto value = convert<wide>(x);
-    if (s.count == 0) s.centre = value;
-    const wide deviation = value - s.centre;
-    s.deviations += deviation;
-    s.squares += real_dot(deviation, deviation);
-    s.count += 1;
+    if (s.count == 0) s.centre = convert<wide>(x);
+    add_deviation(s, x);
+  }
+
+  GPUARRAY_DETAIL_INLINE void add_next(state& s, T x) const
+    requires(!SkipsNan)
+  {
+    add_deviation(s, x);
   }
 
   GPUARRAY_DETAIL_INLINE state merge(state a, state b) const {
@@ -174,6 +197,13 @@ struct variance {
   }
 
  private:
+  GPUARRAY_DETAIL_INLINE static void add_deviation(state& s, T x) {
+    const wide deviation = convert<wide>(x) - s.centre;
+    s.deviations += deviation;
+    s.squares += real_dot(deviation, deviation);
+    s.count += 1;
+  }
+
   GPUARRAY_DETAIL_INLINE static void move(state& s, wide centre) {
     const wide shift = s.centre - centre;
     const wide deviations = s.deviations + scaled(shift, s.count);
@@ -205,8 +235,11 @@ struct extremum : same_type<T, extremum<T, Greatest, SkipsNan>> {
     }
   }
   GPUARRAY_DETAIL_INLINE T merge(T a, T b) const {
-    return conditional_t<SkipsNan, conditional_t<Greatest, op::fmax, op::fmin>,
-                         conditional_t<Greatest, op::maximum, op::minimum>>{}(a, b);
+    if constexpr (SkipsNan) {
+      return conditional_t<Greatest, op::fmax, op::fmin>{}(a, b);
+    } else {
+      return extreme_of<Greatest>(a, b);
+    }
   }
 };
 
