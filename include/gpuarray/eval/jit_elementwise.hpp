@@ -63,7 +63,9 @@ class elementwise_form {
     term_values now;
   };
 
-  int group_size() const { return elementwise_group_size(facts_.widest, term_.input_words); }
+  GPUARRAY_DETAIL_HOST int group_size() const {
+    return elementwise_group_size(facts_.widest, term_.input_words);
+  }
 
   GPUARRAY_DETAIL_HOST static cudaError_t launch_piece(const elementwise_schedule& schedule,
                                                        const void* erased) {

@@ -105,7 +105,8 @@ class nvrtc {
   }
 
   GPUARRAY_DETAIL_COLD strings options_for(const program& input, int target, bool is_exact) const {
-    strings options{message({is_exact ? "-arch=sm_" : "-arch=compute_", target})};
+    strings options;
+    options.push_back(message({is_exact ? "-arch=sm_" : "-arch=compute_", target}));
     bool names_standard = false;
     for (const std::string& option : input.options) {
       names_standard |= starts_with(option, "-std") || starts_with(option, "--std");

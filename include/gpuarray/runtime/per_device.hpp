@@ -9,7 +9,7 @@
 
 namespace gpuarray::detail {
 
-inline void require_usable(device where) {
+GPUARRAY_DETAIL_ALWAYS_INLINE void require_usable(device where) {
   if (where.is_gpu()) require_gpu(where.index());
 }
 

@@ -22,17 +22,16 @@ GPUARRAY_DETAIL_COLD inline strings nvrtc_folders(const host& machine, int major
   strings folders =
       machine.windows ? search_path(machine) : split(variable(machine, "LD_LIBRARY_PATH"), ':');
   folders.push_back(message({machine.root, GPUARRAY_DETAIL_TOOLKIT_LIBRARIES}));
-  strings toolkits{variable(machine, "CUDA_PATH"),
-                   variable(machine, "CUDA_HOME"),
-                   variable(machine, "CONDA_PREFIX"),
-                   message({machine.root, "/usr/local/cuda-", major}),
-                   message({machine.root, "/usr/local/cuda"}),
-                   message({machine.root, "/opt/cuda"})};
+  const std::string toolkits[] = {variable(machine, "CUDA_PATH"),
+                                  variable(machine, "CUDA_HOME"),
+                                  variable(machine, "CONDA_PREFIX"),
+                                  message({machine.root, "/usr/local/cuda-", major}),
+                                  message({machine.root, "/usr/local/cuda"}),
+                                  message({machine.root, "/opt/cuda"})};
+  const char* const parts[] = {"/lib64", "/lib", "/bin/x64", "/bin"};
   for (const std::string& toolkit : toolkits) {
     if (toolkit.empty()) continue;
-    for (const char* part : {"/lib64", "/lib", "/bin/x64", "/bin"}) {
-      folders.push_back(message({toolkit, part}));
-    }
+    for (const char* part : parts) folders.push_back(message({toolkit, part}));
   }
   return folders;
 }
@@ -42,7 +41,8 @@ GPUARRAY_DETAIL_COLD inline strings nvrtc_folders(const host& machine, int major
 GPUARRAY_DETAIL_COLD inline std::string find_nvrtc(const host& machine, int major) {
   const strings chosen = split(variable(machine, "GPUARRAY_NVRTC"), '\n');
   const std::string name = nvrtc_file_name(machine, major);
-  for (const std::string& folder : chosen.empty() ? nvrtc_folders(machine, major) : chosen) {
+  const strings usual = nvrtc_folders(machine, major);
+  for (const std::string& folder : chosen.empty() ? usual : chosen) {
     const std::string path = message({folder, "/", name});
     if (!folder.empty() && path_exists(path)) return real_path(path.c_str());
   }
