@@ -206,6 +206,9 @@ TEST_CASE("counts and indices have 64 bits", "[large]") {
   CHECK(sum(bytes).item() == past + 9);
   const auto matrix = bytes(slice(past)).reshape({1 << 15, 1 << 16});
   CHECK(values_of(sum(matrix, 0)) == std::vector<std::uint64_t>(1 << 16, 1 << 15));
+  // Each of these results is short, but its elements lie too far apart for one launch.
+  CHECK(values_of(sum(matrix(slice(none, none, 4099), slice(1001)), 0)) ==
+        std::vector<std::uint64_t>(1001, 8));
   CHECK(values_of(sum(flip(matrix), 1)) == std::vector<std::uint64_t>(1 << 15, 1 << 16));
   CHECK(values_of(sum(broadcast_to(bytes, {3, past + 9}), 1)) ==
         std::vector<std::uint64_t>(3, past + 9));

@@ -55,20 +55,22 @@ class reduction_schedule {
   bool is_short = false;
   std::int64_t lanes = 1;
   std::int64_t results_per_block = block_threads;
-  /// How many blocks would best share each result. The caller may set another number.
-  std::int64_t parts = 1;
+  /// How many blocks share each result.
+  std::int64_t parts;
 
-  /// `work` fits in one launch. A second pass is neither short nor shared among blocks.
+  /// `work` fits in one launch. With no `given_parts`, it chooses them. A second pass is never
+  /// short.
   GPUARRAY_DETAIL_HOST reduction_schedule(const reduction_plan& work, int group_size,
-                                          bool is_second_pass)
+                                          bool is_second_pass, std::int64_t given_parts = 0)
       : kept_axes_(work.only(false)),
         reduced_axes_(work.only(true)),
         kept(kept_axes_),
         reduced(reduced_axes_),
+        parts(larger(given_parts, 1)),
         results_(kept_axes_.size()),
         length_(reduced_axes_.size()),
         is_second_pass_(is_second_pass) {
-    is_short = !is_second_pass && !work.is_empty && length_ <= longest_short_result &&
+    is_short = !is_second_pass && parts == 1 && !work.is_empty && length_ <= longest_short_result &&
                reduced_axes_.rank == 1;
     if (is_short) {
       lay_series();
@@ -85,7 +87,7 @@ class reduction_schedule {
       }
       // With no loads to coalesce, a thread takes neighbours, which a counter generates together.
       reduced.add_all(walks_memory(reduced_axes_) ? lanes : 1, group_size);
-      if (!is_second_pass) choose_parts(work.loops);
+      if (given_parts == 0) choose_parts(work.loops);
     }
     if (work.is_empty) reduced.map.threads = 0;
   }

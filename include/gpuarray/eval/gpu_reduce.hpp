@@ -33,8 +33,7 @@ GPUARRAY_DETAIL_HOST inline void launch_pass(device where, const reduction_plan&
                                              std::int64_t parts, std::int64_t part_bytes,
                                              const void* work) {
   for_each_piece(whole.loops, launch_limit, {~0U, ~whole.reduced_axes()}, [&](const plan& piece) {
-    reduction_schedule schedule({piece, whole.is_empty}, pass.group_size, is_second);
-    schedule.parts = parts;
+    const reduction_schedule schedule({piece, whole.is_empty}, pass.group_size, is_second, parts);
     const cudaError_t status = pass.launch(schedule, part_bytes, work);
     if (status != cudaSuccess) fail_launch(status, where);
   });
