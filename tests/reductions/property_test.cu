@@ -24,7 +24,7 @@ void check_distances(std::int64_t points, std::int64_t centres, std::int64_t len
   dice random(2);
   const std::vector<float> p = coarse_values(random, product_of({points, length}));
   const std::vector<float> c = coarse_values(random, product_of({centres, length}));
-  reals expected(product_of({points, centres}));
+  reals expected(static_cast<std::size_t>(points * centres));
   for (std::int64_t pair = 0; pair < points * centres; ++pair) {
     const float* point = p.data() + pair / centres * length;
     const float* centre = c.data() + pair % centres * length;
