@@ -30,6 +30,7 @@ endif()
 # installed copy.
 
 if(GPUARRAY_BUILD_TESTS)
+  gpuarray_check_kernels(example.k_means.kernels k_means)
   set_tests_properties(example.saxpy.cpu example.saxpy.gpu PROPERTIES
     PASS_REGULAR_EXPRESSION "n=10000, sum=10000, result=OK\n")
 endif()

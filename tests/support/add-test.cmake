@@ -34,6 +34,12 @@ function(gpuarray_run_on_both_devices name)
   gpuarray_run_on_gpu(${name}.gpu ${ARGN})
 endfunction()
 
+# gpuarray_check_kernels(<test> <target>) checks that nvcc made GPU code for each kernel.
+function(gpuarray_check_kernels test target)
+  add_test(NAME ${test} COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:${target}> -DNM=${CMAKE_NM}
+    -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check-kernels.cmake)
+endfunction()
+
 # gpuarray_add_absent_test(<test>) appears at the end of a run, among the tests that did not run.
 function(gpuarray_add_absent_test test)
   add_test(NAME ${test} COMMAND ${CMAKE_COMMAND} -E true)
@@ -75,6 +81,9 @@ function(gpuarray_add_device_test name)
     gpuarray_run_on_cpu(${name}.cpu ${name} "~[gpu]~[hardware]~[large]")
   endif()
   gpuarray_run_on_gpu(${name}.gpu ${name})
+  if(arg_UNPARSED_ARGUMENTS MATCHES "\\.cu(;|$)")
+    gpuarray_check_kernels(${name}.kernels ${name})
+  endif()
   if(arg_SIMULATED AND GPUARRAY_TEST_SIMULATED)
     gpuarray_add_simulated_test(${name} ${arg_UNPARSED_ARGUMENTS})
   endif()

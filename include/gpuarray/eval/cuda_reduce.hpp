@@ -53,11 +53,11 @@ struct gpu_reducer {
         schedule, part_bytes, {{static_cast<const first_term*>(work)->reducer}, {}});
   }
 
-  static constexpr gpu_reduction kernels{{first, reduction_arguments<Reducer, Term>::group_size},
-                                         {second, reduction_arguments<merger, states>::group_size},
-                                         sizeof(typename Reducer::state)};
-
   static void run(const reduction_plan& whole, const deferred& node) {
+    // Not a static member: where only its address is taken, nvcc 12.1 leaves out the kernels.
+    const gpu_reduction kernels{{first, reduction_arguments<Reducer, Term>::group_size},
+                                {second, reduction_arguments<merger, states>::group_size},
+                                sizeof(typename Reducer::state)};
     reduce_on_gpu(node.where, whole, kernels, node.work);
   }
 };
