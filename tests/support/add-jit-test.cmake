@@ -10,6 +10,7 @@ function(gpuarray_simulate_jit test target)
   add_dependencies(${target} simulated_nvrtc)
   set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT
     GPUARRAY_NVRTC=$<TARGET_FILE:simulated_nvrtc> GPUARRAY_CACHE_MIB=0)
+  gpuarray_allow_loaded_libraries(${test})
 endfunction()
 
 # gpuarray_add_jit_test(<name> <source>...)

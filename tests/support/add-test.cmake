@@ -52,12 +52,20 @@ function(gpuarray_add_catch_program name)
   target_link_libraries(${name} PRIVATE Catch2::Catch2WithMain)
 endfunction()
 
+# gpuarray_allow_loaded_libraries(<test>) is for sanitized tests that load libraries, such as NVRTC.
+# Up to g++ 13, the leak check can misjudge where such a library's thread-local data lies, and crash.
+# https://github.com/google/sanitizers/issues/1322
+function(gpuarray_allow_loaded_libraries test)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=intercept_tls_get_addr=0)
+endfunction()
+
 # gpuarray_add_host_test(<name> <source>...)
 # Catch2 sources for the host compiler, under AddressSanitizer and UndefinedBehaviorSanitizer.
 function(gpuarray_add_host_test name)
   gpuarray_add_catch_program(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE gpuarray::gpuarray sanitizers)
   gpuarray_run_on_cpu(${name} ${name})
+  gpuarray_allow_loaded_libraries(${name})
 endfunction()
 
 # gpuarray_add_device_test(<name> <source>... [SIMULATED] [OPTIMIZED] [GPU_ONLY] [NVCC_ONLY]
