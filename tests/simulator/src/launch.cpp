@@ -35,6 +35,7 @@ const void* kernel_context;
 unsigned next_thread;
 thread_state threads[max_threads_per_block];
 unsigned shuffled_words[lanes];
+unsigned shuffling_lanes;
 fiber* idle_fibers[max_threads_per_block];
 unsigned idle_count;
 
@@ -78,9 +79,12 @@ bool release_warp(unsigned first, unsigned end) {
   const auto shuffles = [](const thread_state& lane) { return lane.state == waiting::at_shuffle; };
   if (std::none_of(threads + first, threads + end, shuffles)) return false;
   std::fill_n(shuffled_words, lanes, unwritten_word);
+  shuffling_lanes = 0;
   for (unsigned i = first; i < end; ++i) {
     if (threads[i].state == waiting::at_barrier) stop(i, "skips a shuffle that its warp waits at");
-    if (shuffles(threads[i])) shuffled_words[i - first] = threads[i].word;
+    if (!shuffles(threads[i])) continue;
+    shuffled_words[i - first] = threads[i].word;
+    shuffling_lanes |= 1U << (i - first);
   }
   for (unsigned i = first; i < end; ++i) release(i);
   return true;
@@ -143,6 +147,13 @@ unsigned exchange(unsigned mask, unsigned word, unsigned source) {
     stop(threadIdx.x, "shuffles with a partial mask, which is not simulated");
   wait({waiting::at_shuffle, &fiber::running(), nullptr, 0, word});
   return shuffled_words[source];
+}
+
+unsigned lanes_passing(unsigned mask, unsigned word, unsigned wanted) {
+  exchange(mask, word, 0);
+  unsigned found = 0;
+  for (unsigned i = 0; i < lanes; ++i) found |= shuffled_words[i] == wanted ? 1U << i : 0;
+  return found & shuffling_lanes;
 }
 
 cudaError_t launch(void (*thread)(const void*), std::shared_ptr<const void> context, dim3 grid,

@@ -17,6 +17,9 @@ namespace simulator {
 /// Waits for the other lanes of the warp, and returns the word that lane `source` passed.
 unsigned exchange(unsigned mask, unsigned word, unsigned source);
 
+/// Waits likewise, and returns the lanes that passed `wanted`.
+unsigned lanes_passing(unsigned mask, unsigned word, unsigned wanted);
+
 inline unsigned lane() { return threadIdx.x % warpSize; }
 
 /// A source outside the caller's group of `width` lanes gives the caller its own value.
@@ -60,6 +63,26 @@ T __shfl_xor_sync(unsigned mask, T value, int bits, int width = warpSize) {
   return simulator::shuffle(mask, value, source, source < simulator::lane() ? warpSize : width);
 }
 
+inline void __syncwarp(unsigned mask = ~0U) { simulator::exchange(mask, 0, 0); }
+inline unsigned __ballot_sync(unsigned mask, bool vote) {
+  return simulator::lanes_passing(mask, vote ? 1 : 0, 1);
+}
+inline bool __any_sync(unsigned mask, bool vote) { return __ballot_sync(mask, vote) != 0; }
+inline bool __all_sync(unsigned mask, bool vote) { return __ballot_sync(mask, !vote) == 0; }
+inline unsigned __match_any_sync(unsigned mask, unsigned word) {
+  return simulator::lanes_passing(mask, word, word);
+}
+
+inline int __popc(unsigned word) { return std::popcount(word); }
+inline int __clz(int word) { return std::countl_zero(static_cast<unsigned>(word)); }
+inline int __ffs(int word) {
+  return word == 0 ? 0 : std::countr_zero(static_cast<unsigned>(word)) + 1;
+}
+
+template <class T, class U>
+T atomicOr(T* address, U value) {
+  return simulator::replace<T>(address, *address | static_cast<T>(value));
+}
 template <class T, class U>
 T atomicAdd(T* address, U value) {
   return simulator::replace<T>(address, *address + static_cast<T>(value));
