@@ -74,7 +74,7 @@ TEST_CASE("histogram refuses bins that make no sense") {
   CHECK_REFUSES(histogram(a, ga::zeros<float>({2, 2})), shape_error, "(2, 2)");
 }
 
-TEST_CASE("every element of a histogram lies between its bin's edges") {
+TEST_CASE("every element of a histogram lies between its bin's edges", "[cards]") {
   // Bins with a copy for each lane in shared memory, with fewer, with one, and with none.
   for (const std::size_t bins : {7U, 1000U, 8192U, 9001U}) {
     CAPTURE(bins);

@@ -94,7 +94,7 @@ TEST_CASE("cumsum and cumprod have NumPy's values, shapes and types") {
   CHECK(std::signbit(cumsum(ga::to_gpu({-0.F})).item()));
 }
 
-TEST_CASE("cumsum agrees with a loop for every layout") {
+TEST_CASE("cumsum agrees with a loop for every layout", "[cards]") {
   for (const line_shape& form : scan_layouts()) check_sums(form);
 }
 

@@ -64,7 +64,7 @@ TEST_CASE("sorting takes views, expressions and empty arrays") {
   CHECK_REFUSES(argsort(a, 2), index_error, "axis 2");
 }
 
-TEST_CASE("sort and argsort agree with the standard library for every layout") {
+TEST_CASE("sort and argsort agree with the standard library for every layout", "[cards]") {
   // Around the size of a tile, and past the length at which one row goes to the radix sort.
   for (const line_shape& form : std::vector<line_shape>{{1, 1, 1},
                                                         {2500, 1, 1},

@@ -41,7 +41,7 @@ constexpr long double few_roundings = 1e-6L;
 
 }  // namespace
 
-TEST_CASE("softmax along the last axis is one kernel and no temporary") {
+TEST_CASE("softmax along the last axis is one kernel and no temporary", "[cards]") {
   for (const ga::shape& extents : std::vector<ga::shape>{{1},
                                                          {5},
                                                          {1001, 1},
@@ -115,7 +115,7 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("layer normalisation is one kernel") {
+TEST_CASE("layer normalisation is one kernel", "[cards]") {
   const auto x = coarse_array({37, 515});
   const auto weight = coarse_array(515);
   const reals weights = grouping(values_of(weight), weight.shape(), 0).groups[0];

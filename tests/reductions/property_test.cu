@@ -64,7 +64,7 @@ TEST_CASE("reductions of random views match plain loops") {
   }
 }
 
-TEST_CASE("reductions that are shared among blocks match plain loops") {
+TEST_CASE("reductions that are shared among blocks match plain loops", "[cards]") {
   dice random(1);
   const std::vector<ga::shape> shapes{{2, 150001}, {150001, 2}, {50021, 3},    {601, 523},
                                       {7, 40009},  {9001, 37},  {3, 20011, 5}, {131, 7, 301}};

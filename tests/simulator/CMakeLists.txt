@@ -39,6 +39,7 @@ foreach(library simulated_driver simulated_nvrtc)
 endforeach()
 
 gpuarray_add_simulated_test(simulator simulator_test.cpp)
+gpuarray_run_on_cards(simulator)
 
 # Each of these commits one fault, and passes only if the simulator stops it with this message.
 foreach(fault

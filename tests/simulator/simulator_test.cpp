@@ -124,6 +124,22 @@ TEST_CASE("calls that CUDA refuses return its errors") {
   CHECK(cudaGetLastError() == cudaSuccess);
 }
 
+TEST_CASE("a kernel has the card's shared memory only once it is granted", "[cards]") {
+  int most = 0;
+  REQUIRE(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0) == cudaSuccess);
+  const auto bytes = static_cast<std::size_t>(most);
+  void (*kernel)(int*) = [](int* out) { *out = shared_ints()[0]; };
+  const auto grant = [&](int asked) {
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, asked);
+  };
+  if (most > 48 << 10) CHECK(launch(kernel, nullptr, 1, 1, bytes) == cudaErrorInvalidValue);
+  CHECK(grant(most + 1) == cudaErrorInvalidValue);
+  CHECK(grant(most) == cudaSuccess);
+  CHECK(run(kernel, 1, 1, 1, bytes) == std::vector{unwritten});
+  CHECK(launch(kernel, nullptr, 1, 1, bytes + 1) == cudaErrorInvalidValue);
+  CHECK(cudaGetLastError() == cudaErrorInvalidValue);
+}
+
 TEST_CASE("a delayed stream runs only as far as something waits for it") {
   int* data = nullptr;
   cudaStream_t slow = nullptr;

@@ -1,4 +1,5 @@
 # The functions that add tests. Catch2 cases can carry these tags:
+#   [cards]     depends on the card's properties, so it is simulated on each: see gpuarray_run_on_cards
 #   [gpu]       not run on the CPU device
 #   [hardware]  run only on a real GPU
 #   [large]     needs many GB: run on a real GPU, or when named on the command line
@@ -170,6 +171,18 @@ function(gpuarray_add_simulated_test name)
   add_dependencies(simulated_tests ${name}_simulated)
   add_test(NAME ${name}.simulated COMMAND ${name}_simulated "~[hardware]~[large]")
   set_tests_properties(${name}.simulated PROPERTIES ENVIRONMENT GPUARRAY_DEVICE=gpu LABELS simulated)
+endfunction()
+
+# gpuarray_run_on_cards(<name>) repeats the [cards] cases of <name>.simulated as <name>.simulated.<card>.
+function(gpuarray_run_on_cards name)
+  if(NOT TARGET ${name}_simulated)
+    return()
+  endif()
+  foreach(card turing ada hopper)
+    add_test(NAME ${name}.simulated.${card} COMMAND ${name}_simulated "[cards]~[hardware]~[large]")
+    set_tests_properties(${name}.simulated.${card} PROPERTIES
+      ENVIRONMENT "GPUARRAY_DEVICE=gpu;GPUARRAY_SIMULATED_CARD=${card}" LABELS simulated)
+  endforeach()
 endfunction()
 
 # What the tests labelled `simulated` and `thorough` need built.

@@ -1,8 +1,9 @@
-// The sizes of a GPU's on-chip memories, as schedules use them.
+// The sizes of a GPU's on-chip memories, and how much work it holds at once, as schedules use them.
 #pragma once
 
 #include <gpuarray/runtime/per_device.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace gpuarray::detail {
@@ -10,12 +11,40 @@ namespace gpuarray::detail {
 struct gpu_memories {
   /// The most shared memory that a block can have.
   int most_shared;
+  /// What the system adds to the shared memory of each block.
+  int reserved_shared;
+  int multiprocessors;
+  int shared_per_multiprocessor;
+  int threads_per_multiprocessor;
+  int blocks_per_multiprocessor;
+  /// Of the second-level cache.
+  std::int64_t cache_bytes;
   /// How many bytes a kernel fetches before it needs them. Much more would be evicted unread.
   std::int64_t look_ahead;
 
   explicit gpu_memories(device where)
       : most_shared(attribute_of(where, cudaDevAttrMaxSharedMemoryPerBlockOptin)),
-        look_ahead(attribute_of(where, cudaDevAttrL2CacheSize) / 16) {}
+        reserved_shared(attribute_of(where, cudaDevAttrReservedSharedMemoryPerBlock)),
+        multiprocessors(attribute_of(where, cudaDevAttrMultiProcessorCount)),
+        shared_per_multiprocessor(attribute_of(where, cudaDevAttrMaxSharedMemoryPerMultiprocessor)),
+        threads_per_multiprocessor(attribute_of(where, cudaDevAttrMaxThreadsPerMultiProcessor)),
+        blocks_per_multiprocessor(attribute_of(where, cudaDevAttrMaxBlocksPerMultiprocessor)),
+        cache_bytes(attribute_of(where, cudaDevAttrL2CacheSize)),
+        look_ahead(cache_bytes / 16) {}
+
+  /// The most shared memory that each of `blocks` blocks on one multiprocessor can have.
+  int shared_for_each_of(int blocks) const {
+    constexpr int granule = 256;  // in which it is handed out
+    return std::min(most_shared,
+                    shared_per_multiprocessor / blocks / granule * granule - reserved_shared);
+  }
+
+  /// How many such blocks one multiprocessor holds, if registers allow.
+  int resident_blocks(int threads, std::int64_t shared_bytes) const {
+    const auto shared = static_cast<int>(shared_bytes) + reserved_shared;
+    return std::min({blocks_per_multiprocessor, threads_per_multiprocessor / threads,
+                     shared_per_multiprocessor / std::max(shared, 1)});
+  }
 };
 
 }  // namespace gpuarray::detail

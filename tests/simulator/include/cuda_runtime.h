@@ -27,10 +27,10 @@ cudaError_t cudaMalloc(T** pointer, std::size_t bytes) {
   return cudaMalloc(reinterpret_cast<void**>(pointer), bytes);
 }
 
-/// The simulated GPUs have no more shared memory to grant.
 template <class Kernel>
-cudaError_t cudaFuncSetAttribute(Kernel* /*kernel*/, cudaFuncAttribute /*name*/, int /*value*/) {
-  return cudaErrorInvalidValue;
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute name, int value) {
+  if (name != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaErrorInvalidValue;
+  return simulator::grant_shared(reinterpret_cast<void (*)()>(kernel), value);
 }
 
 namespace simulator {
@@ -59,6 +59,13 @@ cudaError_t bind_and_launch(void (*kernel)(Parameters...), void** arguments,
                 stream);
 }
 
+template <class Kernel>
+cudaError_t launch_granted(Kernel* kernel, dim3 grid, dim3 block, void** arguments,
+                           std::size_t shared_bytes, cudaStream_t stream) {
+  return bind_and_launch(kernel, arguments, indices_of_parameters(kernel), grid, block,
+                         shared_bytes, stream);
+}
+
 }  // namespace simulator
 
 template <class Kernel>
@@ -66,6 +73,8 @@ cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** argum
                              std::size_t shared_bytes = 0, cudaStream_t stream = nullptr)
   requires std::is_function_v<Kernel>
 {
-  return simulator::bind_and_launch(kernel, arguments, simulator::indices_of_parameters(kernel),
-                                    grid, block, shared_bytes, stream);
+  const cudaError_t status =
+      simulator::check_shared(reinterpret_cast<void (*)()>(kernel), shared_bytes);
+  if (status != cudaSuccess) return status;
+  return simulator::launch_granted(kernel, grid, block, arguments, shared_bytes, stream);
 }

@@ -82,15 +82,29 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) 
       *value = 1;
       return cudaSuccess;
     case cudaDevAttrMaxSharedMemoryPerBlockOptin:
-      *value = static_cast<int>(max_shared_bytes);
+      *value = current_card().shared_per_block;
+      return cudaSuccess;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
+      *value = current_card().shared_per_multiprocessor;
+      return cudaSuccess;
+    case cudaDevAttrReservedSharedMemoryPerBlock:
+      *value = current_card().reserved_shared_per_block;
+      return cudaSuccess;
+    case cudaDevAttrMaxThreadsPerMultiProcessor:
+      *value = current_card().threads_per_multiprocessor;
+      return cudaSuccess;
+    case cudaDevAttrMaxBlocksPerMultiprocessor:
+      *value = current_card().blocks_per_multiprocessor;
       return cudaSuccess;
     case cudaDevAttrL2CacheSize:
       *value = 1 << 18;  // small, so that small arrays are prefetched and cut into bands
       return cudaSuccess;
     case cudaDevAttrComputeCapabilityMajor:
-      *value = 9;
+      *value = current_card().major;
       return cudaSuccess;
     case cudaDevAttrComputeCapabilityMinor:
+      *value = current_card().minor;
+      return cudaSuccess;
     case cudaDevAttrPageableMemoryAccess:
       *value = 0;
       return cudaSuccess;

@@ -1,4 +1,6 @@
 // The part of libcuda that loads and launches what src/nvrtc.cpp has built.
+#include "card.hpp"
+
 #include <cuda.h>
 #include <dlfcn.h>
 #include <driver_types.h>
@@ -9,7 +11,22 @@
 
 #include <cstdint>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <string>
+
+namespace {
+
+std::mutex granting;
+std::map<const void*, int> grants;
+
+int shared_granted_to(const void* kernel) {
+  const std::lock_guard lock(granting);
+  const auto found = grants.find(kernel);
+  return found == grants.end() ? simulator::default_shared_bytes : found->second;
+}
+
+}  // namespace
 
 /// How many libraries have been unloaded. Tests find it with dlsym.
 int simulated_unloads = 0;
@@ -66,16 +83,22 @@ CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attribute, CUkern
   return CUDA_SUCCESS;
 }
 
-CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel /*kernel*/,
+CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
                               CUdevice /*device*/) {
-  const bool is_granted =
-      attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value <= 48 << 10;
-  return is_granted ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+  if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
+      value > simulator::current_card().shared_per_block) {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  const std::lock_guard lock(granting);
+  grants[kernel] = value;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void** parameters, void** /*extra*/) {
+  if (shared_bytes > static_cast<unsigned>(shared_granted_to(kernel)))
+    return CUDA_ERROR_INVALID_VALUE;
   using launcher = cudaError_t (*)(dim3, dim3, void**, std::size_t, cudaStream_t);
   return static_cast<CUresult>(reinterpret_cast<launcher>(kernel)(
       {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, parameters, shared_bytes, stream));

@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 namespace gpuarray::detail {
 alignas(16) unsigned char shared_memory[simulator::max_shared_bytes];
@@ -38,6 +40,9 @@ unsigned shuffled_words[lanes];
 unsigned shuffling_lanes;
 fiber* idle_fibers[max_threads_per_block];
 unsigned idle_count;
+
+std::mutex granting;
+std::map<std::pair<int, void (*)()>, int> grants;  // by GPU and kernel
 
 [[noreturn]] void stop(unsigned thread, const char* problem) {
   (void)std::fflush(nullptr);
@@ -156,6 +161,20 @@ unsigned lanes_passing(unsigned mask, unsigned word, unsigned wanted) {
   return found & shuffling_lanes;
 }
 
+cudaError_t grant_shared(void (*function)(), int bytes) {
+  if (bytes < 0 || bytes > current_card().shared_per_block) return report(cudaErrorInvalidValue);
+  const std::lock_guard lock(granting);
+  grants[{current_gpu(), function}] = bytes;
+  return cudaSuccess;
+}
+
+cudaError_t check_shared(void (*function)(), std::size_t bytes) {
+  const std::lock_guard lock(granting);
+  const auto found = grants.find({current_gpu(), function});
+  const int granted = found == grants.end() ? default_shared_bytes : found->second;
+  return bytes <= static_cast<std::size_t>(granted) ? cudaSuccess : report(cudaErrorInvalidValue);
+}
+
 cudaError_t launch(void (*thread)(const void*), std::shared_ptr<const void> context, dim3 grid,
                    dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
   const bool is_flat = grid.y == 1 && grid.z == 1 && block.y == 1 && block.z == 1;
@@ -163,7 +182,6 @@ cudaError_t launch(void (*thread)(const void*), std::shared_ptr<const void> cont
       block.x > max_threads_per_block) {
     return report(cudaErrorInvalidConfiguration);
   }
-  if (shared_bytes > max_shared_bytes) return report(cudaErrorInvalidValue);
   if (!belongs_to_current_gpu(stream)) return report(cudaErrorInvalidResourceHandle);
 
   return submit(stream, [=, kept = std::move(context)] {

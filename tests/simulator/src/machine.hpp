@@ -1,6 +1,8 @@
 // The simulated machine, and what the simulator's source files share.
 #pragma once
 
+#include "card.hpp"
+
 #include <cuda_runtime.h>
 
 #include <cstddef>
@@ -11,7 +13,6 @@ namespace simulator {
 inline constexpr int gpu_count = 2;
 inline constexpr int multiprocessor_count = 8;
 inline constexpr std::size_t memory_per_gpu = std::size_t{4} << 30;
-inline constexpr std::size_t max_shared_bytes = std::size_t{48} << 10;
 inline constexpr unsigned max_threads_per_block = 1024;
 
 /// Fills memory that nothing has written. It reads as a huge number in every type.

@@ -44,7 +44,7 @@ bool build_for_host(_nvrtcProgram& program, const fs::path& folder, const std::s
         .append("\nextern \"C\" cudaError_t simulated_")
         .append(symbol)
         .append("(dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream) {")
-        .append("return cudaLaunchKernel(")
+        .append("return simulator::launch_granted(")  // src/driver.cpp keeps the grants
         .append(name)
         .append(", grid, block, arguments, shared, stream); }");
   }

@@ -9,6 +9,12 @@
 
 namespace simulator {
 
+/// Lets a kernel use this much shared memory on the current GPU, if the card has it.
+cudaError_t grant_shared(void (*function)(), int bytes);
+
+/// Fails unless the kernel may use this much.
+cudaError_t check_shared(void (*function)(), std::size_t bytes);
+
 /// Has `stream` call `thread(context)` once for each thread of the grid.
 cudaError_t launch(void (*thread)(const void*), std::shared_ptr<const void> context, dim3 grid,
                    dim3 block, std::size_t shared_bytes, cudaStream_t stream);
