@@ -7,12 +7,19 @@
 
 namespace gpuarray::detail {
 
+/// The size of a task's blocks: its `threads_per_block`, if it names one.
+template <class Arguments>
+inline constexpr int task_threads = block_threads;
+template <class Arguments>
+  requires(Arguments::threads_per_block > 0)
+inline constexpr int task_threads<Arguments> = Arguments::threads_per_block;
+
 #if defined(__CUDACC__)
 
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
 template <class Arguments>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(task_threads<Arguments>)
     task_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT Arguments arguments) {
   run_thread(arguments);
 }

@@ -3,6 +3,7 @@
 
 #include <gpuarray/backend/gpu/supply.hpp>
 #include <gpuarray/core/device.hpp>
+#include <gpuarray/kernel/task.hpp>
 #include <gpuarray/schedule/reduction_plan.hpp>
 #include <gpuarray/schedule/row_plan.hpp>
 
@@ -83,12 +84,12 @@ void launch_rows(device where, const row_plan& work, const gpu_rows& compiled,
 void launch_task(device where, kernel_supply kernels, std::span<const std::byte> arguments,
                  launch_size size);
 
-/// Runs a task with `block_threads` threads a block. The caller counts the kernel.
+/// Runs a task with `task_threads` threads a block. The caller counts the kernel.
 template <class Arguments>
 void launch_task(device where, const Arguments& arguments, std::int64_t blocks,
                  std::int64_t shared_bytes = 0) {
   launch_task(where, kernels_of<task_family<Arguments>>, std::as_bytes(std::span(&arguments, 1)),
-              {blocks, block_threads, shared_bytes});
+              {blocks, task_threads<Arguments>, shared_bytes});
 }
 
 }  // namespace gpuarray::detail
