@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/gpuarray.hpp>
+#include <gpuarray/linalg/blas_dot.hpp>
 #include <gpuarray/linalg/matmul.hpp>
 #include <gpuarray/linalg/solvers.hpp>
 

@@ -1,3 +1,7 @@
+if(GPUARRAY_TEST_SIMULATED)
+  gpuarray_add_simulated_test(small_matrix_test small_matrix_test.cu)
+endif()
+
 # linalg and fft share one program, to compile their common kernels once.
 set(sources "")
 set(libraries "")

@@ -44,7 +44,7 @@ TEST_CASE("matmul is exact for any type, rank, batch and layout") {
   dice roll(1);
   for (const multiplier& with : multipliers()) {
     for (int trial = 0; trial < 250; ++trial) {
-      const auto extent = [&] { return roll.one_in(25) ? 0 : roll.among({1, 1, 2, 3, 5, 11}); };
+      const auto extent = [&] { return roll.one_in(25) ? 0 : roll.among({1, 1, 2, 3, 5, 17}); };
       const int64_t depth = extent();
       const int64_t batch[] = {roll.between(1, 3), roll.between(1, 3), extent() % 4};
       const auto operand = [&](int64_t rows, int64_t columns) {
@@ -64,10 +64,9 @@ TEST_CASE("matmul is exact for any type, rank, batch and layout") {
 }
 
 TEST_CASE("matmul is exact across tiles, along long sums and over long stacks") {
-  const ga::shape shapes[][2] = {{{2, 67, 70}, {70, 65}},
-                                 {{3, 5001}, {5001}},
-                                 {{301}, {2, 301, 9}},
-                                 {{70001, 1, 2}, {70001, 2, 1}},
+  const ga::shape shapes[][2] = {{{2, 67, 70}, {70, 65}},  {{3, 5001}, {5001}},
+                                 {{301}, {2, 301, 9}},     {{70001, 1, 2}, {70001, 2, 1}},
+                                 {{5, 9001}, {9001, 7}},   {{3, 18, 19}, {3, 19, 20}},
                                  {{2, 9, 17}, {2, 17, 66}}};
   dice roll(2);
   for (const multiplier& with : multipliers()) {
@@ -79,7 +78,7 @@ TEST_CASE("matmul is exact across tiles, along long sums and over long stacks") 
 }
 
 TEST_CASE("matmul copies only the operands that BLAS cannot read") {
-  const auto a = on_device<float>(pattern({6, 8, 8}));
+  const auto a = on_device<float>(pattern({6, 40, 40}));
   const auto copies = [](const ga::gpu_array<float>& x, const ga::gpu_array<float>& y) {
     const auto values = [](const ga::gpu_array<float>& each) {
       return type_of<float>().download(ga::detail::access::ref(each));
@@ -97,14 +96,15 @@ TEST_CASE("matmul copies only the operands that BLAS cannot read") {
   const ga::slice second(0, ga::none, 2);
   const ga::slice reversed(ga::none, ga::none, -1);
   CHECK(copies(a(0).transpose(), a(1).transpose()) == 0);
-  CHECK(copies(a(0, ga::slice(1, 4), ga::slice(1, 6)), a(1, ga::slice(3, 8), ga::slice(3))) == 0);
+  CHECK(copies(a(0, ga::slice(1, 24), ga::slice(1, 26)), a(1, ga::slice(3, 28), ga::slice(23))) ==
+        0);
   CHECK(copies(a(second, second), a.transpose({0, 2, 1})(second)) == 0);
   CHECK(copies(a, a(2, all, 3)) == 0);
   CHECK(copies(a(2, all, 3), a) == 0);
-  CHECK(copies(a(all, ga::newaxis), broadcast_to(a(0), {5, 8, 8})) == 0);
+  CHECK(copies(a(all, ga::newaxis), broadcast_to(a(0), {5, 40, 40})) == 0);
   CHECK(copies(a(0, all, second), a(1, second)) == 1);
-  CHECK(copies(broadcast_to(a(0, reversed), {6, 8, 8}), a(reversed)) == 2);
-  CHECK(copies(broadcast_to(a(0, 0), {8, 8}), a(1)) == 1);
+  CHECK(copies(broadcast_to(a(0, reversed), {6, 40, 40}), a(reversed)) == 2);
+  CHECK(copies(broadcast_to(a(0, 0), {40, 40}), a(1)) == 1);
 }
 
 TEST_CASE("matmul takes expressions, and promotes as NumPy does") {
@@ -112,6 +112,40 @@ TEST_CASE("matmul takes expressions, and promotes as NumPy does") {
   const ga::gpu_array<double> mixed = matmul(a, ga::to_gpu({16777217, -1}));
   CHECK(error_of(on_host(mixed), tensor(2, {16777219, 50331647})) == 0);
   CHECK(error_of(on_host(matmul(a * 2, a(1))), tensor(2, {-10, 50})) == 0);
+}
+
+TEST_CASE("matmul does not store an expression that it multiplies by a vector or a tiny matrix") {
+  const ga::shape shapes[][2] = {{{30, 20}, {20}},  {{2, 3, 9, 5}, {3, 5, 1}}, {{20}, {20}},
+                                 {{50, 3}, {3, 3}}, {{20}, {2, 20, 30}},       {{2, 4}, {4, 50}}};
+  dice roll(6);
+  for (const auto& [left, right] : shapes) {
+    CAPTURE(left, right);
+    const tensor a = random_tensor(roll, left, false);
+    const tensor b = random_tensor(roll, right, false);
+    tensor expected = plain_product(a, b);
+    for (number& value : expected.values) value *= 2;
+    const auto x = typed<float>(type_of<float>().upload(a, &roll));
+    const auto y = typed<float>(type_of<float>().upload(b, &roll));
+    const int64_t before = ga::stats().allocations;
+    const auto found = a.size() >= b.size() ? matmul(x * 2, y) : matmul(x, y * 2);
+    CHECK(ga::stats().allocations - before == 1);
+    CHECK(error_of(on_host(found), expected) == 0);
+  }
+}
+
+TEST_CASE("dot of matrices goes to BLAS, with NumPy's axes") {
+  const auto a = on_device<float>(pattern({2, 30, 40}));
+  const auto b = on_device<float>(pattern({3, 40, 20}));
+  REQUIRE(ga::detail::offered_blas.load()->is_faster(a.shape(), b(0).shape(), ga::device::cpu()));
+  REQUIRE(ga::detail::offered_blas.load()->is_faster(a.shape(), b.shape(), a.device()));
+  CHECK(error_of(on_host(dot(a, b(0))), plain_product(on_host(a), on_host(b(0).copy()))) == 0);
+  tensor rows = on_host(a);
+  rows.extents = {2, 30, 1, 1, 40};
+  tensor expected = plain_product(rows, on_host(b));
+  expected.extents = {2, 30, 3, 20};
+  CHECK(error_of(on_host(dot(a, b)), expected) == 0);
+  for (number& value : expected.values) value *= 2;
+  CHECK(error_of(on_host(dot(a * 2, b)), expected) == 0);
 }
 
 TEST_CASE("matmul keeps every bit of integers and floats, unless asked for TF32") {

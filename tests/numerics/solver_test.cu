@@ -1,4 +1,4 @@
-#include "plain_product.hpp"
+#include "solver_checks.hpp"
 
 #include <gpuarray/linalg.hpp>
 
@@ -8,9 +8,7 @@ namespace numerics {
 namespace {
 
 namespace la = ga::linalg;
-using tensors = std::vector<tensor>;
 
-/// Calls a function by name. `other` stands for `triangle::upper` or `mode::complete`.
 template <class T>
 tensors call_solver(const std::string& name, const array_ref& matrices, bool other,
                     const array_ref& sides) {
@@ -39,29 +37,6 @@ tensors call_solver(const std::string& name, const array_ref& matrices, bool oth
   return {on_host(values), on_host(vectors)};
 }
 
-/// Runs the solvers on one element type, with input in random layouts.
-struct solvers {
-  element_type type;
-  decltype(&call_solver<float>) call;
-  dice roll{4};
-
-  tensors operator()(const std::string& name, const tensor& a, bool other = false,
-                     const tensor& b = tensor()) {
-    const array_ref on_a = type.upload(a, &roll);
-    const array_ref on_b = type.upload(b, &roll);
-    tensors results = call(name, on_a, other, on_b);
-    const auto is_intact = [&](const array_ref& array, const tensor& given) {
-      const double error = error_of(type.download(array), type.rounded(given));
-      return error == error_of(given, given);  // which NaN makes infinite
-    };
-    if (!is_intact(on_a, a) || !is_intact(on_b, b)) throw std::logic_error("an input has changed");
-    return results;
-  }
-
-  double tolerance() const { return type.is_double() ? 1e-13 : 5e-5; }
-  tensor random(const ga::shape& extents) { return random_tensor(roll, extents, type.is_complex); }
-};
-
 template <class T>
 solvers solvers_of() {
   return {type_of<T>(), call_solver<T>};
@@ -72,63 +47,6 @@ std::vector<solvers> all_solvers() {
           solvers_of<complex128>()};
 }
 
-/// A stack whose elements are `value(matrix, row, column)`.
-template <class Value>
-tensor stack_of(const ga::shape& like, int64_t rows, int64_t columns, const Value& value) {
-  tensor result(ga::detail::stack_shape(ga::detail::batch_of(like), rows, columns));
-  for (int64_t i = 0; i < result.size(); ++i) {
-    result[i] = value(i / columns / rows, i / columns % rows, i % columns);
-  }
-  return result;
-}
-
-number at(const tensor& a, int64_t matrix, int64_t row, int64_t column) {
-  return a[(matrix * a.extents[-2] + row) * a.extents[-1] + column];
-}
-
-tensor adjoint(const tensor& a) {
-  return stack_of(a.extents, a.extents[-1], a.extents[-2],
-                  [&](auto m, auto i, auto j) { return conj(at(a, m, j, i)); });
-}
-
-tensor identity_like(const tensor& a, int64_t n) {
-  return stack_of(a.extents, n, n, [](auto, auto i, auto j) { return number(i == j ? 1 : 0); });
-}
-
-tensor diagonal_like(const tensor& a, int64_t rows, int64_t columns, const tensor& values) {
-  return stack_of(a.extents, rows, columns, [&](auto m, auto i, auto j) {
-    return i == j ? values[m * values.extents[-1] + i] : number();
-  });
-}
-
-tensor triangle_of(const tensor& a, bool upper, number elsewhere) {
-  return stack_of(a.extents, a.extents[-2], a.extents[-1], [&](auto m, auto i, auto j) {
-    return (upper ? j >= i : j <= i) ? at(a, m, i, j) : elsewhere;
-  });
-}
-
-/// Well conditioned. Its heavy elements lie off the diagonal, so that rows must be exchanged.
-tensor regular(solvers& run, const ga::shape& extents) {
-  const tensor a = run.random(extents);
-  const int64_t n = extents[-1];
-  return stack_of(extents, n, n, [&](auto m, auto i, auto j) {
-    return at(a, m, i, j) + number((i + 1) % n == j ? 200 * n : 0);
-  });
-}
-
-double departure_from_orthonormal(const tensor& q) {
-  return error_of(plain_product(adjoint(q), q), identity_like(q, q.extents[-1]));
-}
-
-bool is_ordered(const tensor& values, int direction) {
-  for (int64_t i = 1; i < values.size(); ++i) {
-    if (i % values.extents[-1] > 0 && direction * (values[i] - values[i - 1]).real() < 0)
-      return false;
-  }
-  return true;
-}
-
-// A GPU treats stacks of up to 32 and 128 rows in their own ways.
 const ga::shape squares[] = {{1, 1},      {7, 7}, {2, 3, 4, 4}, {3, 1, 1},
                              {2, 35, 35}, {0, 0}, {0, 3, 3},    {2, 0, 0}};
 
@@ -226,20 +144,8 @@ TEST_CASE("cholesky and eigh read one triangle, and their factors give the matri
         CAPTURE(run.type.name, extents, upper);
         const tensor root = regular(run, extents);
         const tensor a = run.type.rounded(plain_product(root, adjoint(root)));
-        const tensor half = triangle_of(a, upper, not_a_number);
-
-        const tensor factor = run("cholesky", half, upper)[0];
-        CHECK(error_of(factor, triangle_of(factor, upper, 0)) == 0);
-        const tensor lower = upper ? adjoint(factor) : factor;
-        CHECK(error_of(plain_product(lower, adjoint(lower)), a) < run.tolerance());
-
-        const tensors found = run("eigh", half, upper);
-        const tensor values = diagonal_like(a, extents[-1], extents[-1], found[0]);
-        CHECK(error_of(plain_product(a, found[1]), plain_product(found[1], values)) <
-              run.tolerance());
-        CHECK(departure_from_orthonormal(found[1]) < run.tolerance());
-        CHECK(is_ordered(found[0], 1));
-        CHECK(error_of(run("eigvalsh", half, upper)[0], found[0]) < run.tolerance());
+        check_cholesky(run, a, upper);
+        check_eigh(run, a, upper);
       }
     }
   }
@@ -252,27 +158,28 @@ TEST_CASE("qr and svd give the matrix back, whether it is tall, wide or empty") 
     for (const ga::shape& extents : shapes) {
       for (const bool complete : {false, true}) {
         CAPTURE(run.type.name, extents, complete);
-        const tensor a = run.random(extents);
-        const int64_t rank = std::min(extents[-2], extents[-1]);
-        const int64_t left = complete ? extents[-2] : rank;
-        const int64_t right = complete ? extents[-1] : rank;
-
-        const tensors qr = run("qr", a, complete);
-        REQUIRE((qr[0].extents[-1] == left && qr[1].extents[-2] == left));
-        CHECK(error_of(plain_product(qr[0], qr[1]), a) < run.tolerance());
-        CHECK(departure_from_orthonormal(qr[0]) < run.tolerance());
-        CHECK(error_of(qr[1], triangle_of(qr[1], true, 0)) == 0);
-
-        const tensors svd = run("svd", a, complete);
-        REQUIRE((svd[0].extents[-1] == left && svd[1].extents[-1] == rank &&
-                 svd[2].extents[-2] == right));
-        const tensor scaled = plain_product(svd[0], diagonal_like(a, left, right, svd[1]));
-        CHECK(error_of(plain_product(scaled, svd[2]), a) < run.tolerance());
-        CHECK(departure_from_orthonormal(svd[0]) < run.tolerance());
-        CHECK(departure_from_orthonormal(adjoint(svd[2])) < run.tolerance());
-        CHECK(is_ordered(svd[1], -1));
-        CHECK(error_of(run("svdvals", a)[0], svd[1]) < run.tolerance());
+        check_qr_and_svd(run, run.random(extents), complete);
       }
+    }
+  }
+}
+
+TEST_CASE("qr, svd and eigh take matrices that are degenerate or badly scaled") {
+  for (solvers& run : all_solvers()) {
+    for (const int64_t n : {3, 12}) check_awkward_matrices(run, n);
+  }
+}
+
+TEST_CASE("a GPU factorises matrices on both sides of the largest that a block holds", "[gpu]") {
+  for (solvers& run : all_solvers()) {
+    for (const int64_t n : {64, 128, 129}) {
+      CAPTURE(run.type.name, n);
+      const tensor a = regular(run, {2, n, n});
+      const tensor definite = run.type.rounded(plain_product(a, adjoint(a)));
+      CHECK(error_of(plain_product(a, run("inv", a)[0]), identity_like(a, n)) < run.tolerance());
+      check_cholesky(run, definite, n == 128);
+      check_eigh(run, definite, n == 128);
+      check_qr_and_svd(run, run.random({2, n, n + 3}), n == 128);
     }
   }
 }

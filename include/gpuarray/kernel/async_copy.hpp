@@ -19,6 +19,19 @@ GPUARRAY_DETAIL_DEVICE void start_copy(unsigned char* to, const unsigned char* f
 #endif
 }
 
+/// The same for one number of 4 or 8 bytes.
+template <class T>
+GPUARRAY_DETAIL_DEVICE void start_small_copy(T* to, const T* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto target = static_cast<uint32>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(target), "l"(from),
+               "n"(static_cast<int>(sizeof(T)))
+               : "memory");
+#else
+  *to = *from;
+#endif
+}
+
 /// Every thread of the block has to call it.
 GPUARRAY_DETAIL_DEVICE void finish_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -28,14 +28,10 @@ inline void check(cusolverStatus_t status, const char* action) {
 }
 
 struct cusolver_state {
-  explicit cusolver_state(device /*where*/) {
-    check(cusolverDnCreate(&handle), "starting");
-    check(cusolverDnCreateSyevjInfo(&jacobi), "starting");
-  }
+  explicit cusolver_state(device /*where*/) { check(cusolverDnCreate(&handle), "starting"); }
 
   std::mutex in_use;
   cusolverDnHandle_t handle = nullptr;
-  syevjInfo_t jacobi = nullptr;  // by default: to full precision, and sorted
 };
 
 /// The handle has scratch memory of its own, which two streams must not share. A session therefore
@@ -51,7 +47,6 @@ class cusolver_session {
   cusolver_session& operator=(const cusolver_session&) = delete;
 
   cusolverDnHandle_t handle() const { return state_.handle; }
-  syevjInfo_t jacobi() const { return state_.jacobi; }
 
  private:
   gpu_guard guard_;
@@ -81,8 +76,6 @@ struct batch_policy {
   /// Batched factorisations are made for small matrices.
   static constexpr int most_rows = 128;
   static constexpr int most_right_sides = 1024;
-  /// So is the Jacobi method, which finds the eigenvalues of a batch.
-  static constexpr int most_jacobi_rows = 32;
   /// Short enough for any axis of a grid.
   static constexpr std::int64_t most_matrices = 32768;
 };
@@ -217,22 +210,6 @@ class cusolver_factoriser final : public factoriser {
     const auto job = with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
     auto* found = static_cast<real*>(values);
     const cusolver_session session(where_);
-    if (a.count > 1 && n <= batch_policy::most_jacobi_rows) {
-      in_batches(a, [&](std::int64_t first, int count) {
-        const auto size_of_work = [&](int* size) {
-          return GPUARRAY_DETAIL_VARIANT(cusolverDn, syevjBatched_bufferSize,
-                                         heevjBatched_bufferSize)(
-              session.handle(), job, lower, n, a.at<item>(first), n, found + first * n, size,
-              session.jacobi(), count);
-        };
-        const workspace work(where_, size_of_work);
-        check(GPUARRAY_DETAIL_VARIANT(cusolverDn, syevjBatched, heevjBatched)(
-                  session.handle(), job, lower, n, a.at<item>(first), n, found + first * n,
-                  work.data(), work.size, info + first, session.jacobi(), count),
-              "finding eigenvalues");
-      });
-      return;
-    }
     const workspace work(where_,
                          GPUARRAY_DETAIL_VARIANT(cusolverDn, syevd_bufferSize, heevd_bufferSize),
                          session.handle(), job, lower, n, a.at<item>(0), n, found);

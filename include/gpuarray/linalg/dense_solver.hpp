@@ -3,6 +3,7 @@
 
 #include <gpuarray/linalg/factoriser.hpp>
 #include <gpuarray/linalg/matrix_passes.hpp>
+#include <gpuarray/linalg/small_solver.hpp>
 #include <gpuarray/ops/copier.hpp>
 #include <gpuarray/ops/create.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
@@ -23,13 +24,12 @@ namespace detail {
 /// What the logic needs of one element type.
 struct solver_routines {
   const factoriser& backend;
-  element_copier copy;
   void (*run_pass)(device, const matrix_job&);
-  std::int64_t real_size;
+  small_routines own;
 };
 
-/// Works on copies of one stack of matrices. Every array that it gives a factoriser or a pass is
-/// one that it has just allocated, so none needs an `array_use`.
+/// Gives a stack of matrices to `small_solver`, or else works on copies of it. Every array that it
+/// gives a factoriser or a pass is one that it has just allocated, so none needs an `array_use`.
 class dense_solver {
  public:
   struct pair {
@@ -63,22 +63,17 @@ class dense_solver {
     require_same_device(where(), b.where());
     const bool is_shared = element_count(batch_) == 1;
     batch_ = common_batch(name_, a_.view.extents, given);
-    const array_ref sides = by_columns(b);
-    // One matrix is factored once, and all the sides are then the columns of one system.
-    const std::int64_t size = sides.view.size();
-    if (is_shared && size > 0 && size <= INT32_MAX) {
-      batch_ = batch_of(a_.view.extents);
-      solve_in_place({sides.data(), static_cast<int>(rows_), static_cast<int>(size / rows_), 1});
-    } else {
-      solve_in_place(packed(sides));
-    }
-    array_ref x = in_c_order(sides);
+    array_ref x = solution(b, is_shared);
     if (given.size() == 1) x.view = squeezed(x.view, -1);
     return x;
   }
 
   array_ref inverse() {
     require_square();
+    if (small_solver small = for_small(); small.solve(nullptr)) {
+      require_success(small.verdicts, "is singular");
+      return small.results[0];
+    }
     const array_ref sides = identity(rows_, rows_);
     solve_in_place(packed(sides));
     return in_c_order(sides);
@@ -87,15 +82,23 @@ class dense_solver {
   /// The determinants; or their signs, and the logarithms of their sizes.
   pair determinants(bool as_logarithms, void (*multiply)(device, const determinant_job&)) {
     require_square();
+    if (small_solver small = for_small(); small.determinants(as_logarithms)) {
+      return {small.results[0], small.results[1]};
+    }
     const lu_factors lu = factor();
     pair result{allocate(where(), batch_, a_.view.item_size), {}};
-    if (as_logarithms) result.second = allocate(where(), batch_, with_.real_size);
+    if (as_logarithms) result.second = allocate(where(), batch_, with_.own.real_size);
     multiply(where(), {lu.matrices.data(), integers(lu.pivots), integers(lu.info), rows_,
                        element_count(batch_), result.first.data(), result.second.data()});
     return result;
   }
 
   array_ref cholesky(bool upper) {
+    require_square();
+    if (small_solver small = for_small(); small.cholesky(upper)) {
+      require_success(small.verdicts, "is not positive definite");
+      return small.results[0];
+    }
     const array_ref work = hermitian(upper);
     if (work.view.size() > 0) {
       const array_ref info = verdicts();
@@ -108,13 +111,16 @@ class dense_solver {
   }
 
   pair qr(bool complete) {
+    if (small_solver small = for_small(); small.qr(complete)) {
+      return {small.results[0], small.results[1]};
+    }
     const std::int64_t rank = std::min(rows_, columns_);
     const std::int64_t kept = complete ? rows_ : rank;
     const array_ref work = identity(rows_, std::max(columns_, kept));
     const array_ref a = part_along(work, -1, 0, columns_);
     const array_ref reflectors = per_matrix(rank, a_.view.item_size);
     if (a.view.size() > 0) {
-      with_.copy(a, a_);
+      with_.own.copy(a, a_);
       with_.backend.geqrf(packed(work), static_cast<int>(columns_), reflectors.data());
       count_kernel();
     }
@@ -128,6 +134,10 @@ class dense_solver {
   }
 
   singular_parts svd(bool with_vectors, bool full) {
+    if (small_solver small = for_small(); small.svd(with_vectors, full)) {
+      require_success(small.verdicts, "did not converge");
+      return {small.results[1], small.results[0], small.results[2]};
+    }
     // cuSOLVER takes only tall matrices. If a' = u s vh, then a = vh' s u'.
     const bool is_wide = rows_ < columns_;
     const std::int64_t height = std::max(rows_, columns_);
@@ -136,7 +146,7 @@ class dense_solver {
     require_finite(work, matrix_pass::check);
     const array_ref u = identity(height, !with_vectors ? 0 : full ? height : rank);
     const array_ref vh = identity(rank, with_vectors ? rank : 0);
-    const array_ref s = per_matrix(rank, with_.real_size);
+    const array_ref s = per_matrix(rank, with_.own.real_size);
     if (work.view.size() > 0) {
       const array_ref info = verdicts();
       with_.backend.gesvd(packed(work), s.data(), packed(u), packed(vh), integers(info));
@@ -149,8 +159,13 @@ class dense_solver {
 
   /// The values and, if they are wanted, the vectors.
   pair eigh(bool upper, bool with_vectors) {
+    require_square();
+    if (small_solver small = for_small(); small.eigh(upper, with_vectors)) {
+      require_success(small.verdicts, "did not converge");
+      return {small.results[0], small.results[1]};
+    }
     const array_ref work = hermitian(upper);
-    const array_ref values = per_matrix(rows_, with_.real_size);
+    const array_ref values = per_matrix(rows_, with_.own.real_size);
     if (work.view.size() > 0) {
       const array_ref info = verdicts();
       with_.backend.syevd(packed(work), values.data(), with_vectors, integers(info));
@@ -168,6 +183,7 @@ class dense_solver {
   };
 
   device where() const { return a_.where(); }
+  small_solver for_small() const { return {a_, batch_, with_.own}; }
   static int* integers(const array_ref& array) { return reinterpret_cast<int*>(array.data()); }
   static array_ref transposed(const array_ref& a) { return a.with(swapped_axes(a.view, -2, -1)); }
 
@@ -202,7 +218,7 @@ class dense_solver {
 
   array_ref by_columns(const array_ref& source) const {
     array_ref work = new_matrices(source.view.extents[-2], source.view.extents[-1]);
-    with_.copy(work, source);
+    with_.own.copy(work, source);
     return work;
   }
 
@@ -233,19 +249,26 @@ class dense_solver {
     run(pass, work, nullptr, integers(flag));
     int found = 0;
     download(flag, &found);
-    if (found != 0) fail<linalg_error>({name_, ": the input holds NaN or infinity"});
+    if (found != 0) refuse_input();
+  }
+
+  [[noreturn]] void refuse_input() const {
+    fail<linalg_error>({name_, ": the input holds NaN or infinity"});
   }
 
   /// The matrices that one triangle of the input describes.
   array_ref hermitian(bool from_upper) const {
-    require_square();
     array_ref work = by_columns(a_);
     require_finite(work, from_upper ? matrix_pass::mirror_upper : matrix_pass::mirror_lower);
     return work;
   }
 
   void require_success(const array_ref& info, const char* failure) const {
+    if (!info.memory) return;
     const host_array<int> verdict = download<int>(info);
+    for (std::int64_t index = 0; index < info.view.size(); ++index) {
+      if (verdict.data()[index] == not_finite) refuse_input();
+    }
     for (std::int64_t index = 0; index < info.view.size(); ++index) {
       const int code = verdict.data()[index];
       if (code == 0) continue;
@@ -271,6 +294,27 @@ class dense_solver {
       run(matrix_pass::flagged_to_nan, lu.matrices, nullptr, integers(has_nan));
     }
     return lu;
+  }
+
+  /// `is_shared` says that `a` is one matrix.
+  array_ref solution(const array_ref& b, bool is_shared) {
+    const bool may_repeat = !is_shared || rows_ <= small_policy::most_refactored_order ||
+                            element_count(batch_) <= small_policy::most_refactored_at_any_order;
+    if (small_solver small = for_small(); may_repeat && small.solve(&b)) {
+      if (is_shared) batch_ = batch_of(a_.view.extents);
+      require_success(small.verdicts, "is singular");
+      return small.results[0];
+    }
+    const array_ref sides = by_columns(b);
+    // One matrix is factored once, and all the sides are then the columns of one system.
+    const std::int64_t size = sides.view.size();
+    if (is_shared && size > 0 && size <= INT32_MAX) {
+      batch_ = batch_of(a_.view.extents);
+      solve_in_place({sides.data(), static_cast<int>(rows_), static_cast<int>(size / rows_), 1});
+    } else {
+      solve_in_place(packed(sides));
+    }
+    return in_c_order(sides);
   }
 
   void solve_in_place(packed_matrices sides) const {

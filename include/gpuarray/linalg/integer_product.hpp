@@ -3,7 +3,7 @@
 
 #include <gpuarray/backend/for_each.hpp>
 #include <gpuarray/kernel/linalg/integer_product.hpp>
-#include <gpuarray/linalg/product.hpp>
+#include <gpuarray/linalg/narrow_product.hpp>
 #include <gpuarray/platform/thread_pool.hpp>
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace gpuarray::detail {
 template <class K>
 void cpu_integer_tile(const product& work, tile_position at) {
   constexpr int side = integer_product_policy::tile;
-  using ring = integer_ring<K>;
+  using ring = product_ring<K>;
   using sum = typename ring::sum;
   const std::int64_t rows = std::min<std::int64_t>(side, work.rows - at.row);
   const std::int64_t columns = std::min<std::int64_t>(side, work.columns - at.column);
@@ -59,12 +59,7 @@ void gpu_integer_products(device where, const product_plan& plan, bool /*allows_
       launch_task(where, tiled_product<K>{work},
                   std::min<std::int64_t>(tile_count(work), INT32_MAX));
     } else {
-      thin_product<K> thin{work, 1};
-      const std::int64_t wanted = work.depth / integer_product_policy::terms_per_lane;
-      while (thin.lanes < block_threads && thin.lanes < wanted) thin.lanes *= 2;
-      const std::int64_t blocks =
-          divide_up(work.count * work.rows * work.columns, block_threads / thin.lanes);
-      launch_task(where, thin, std::min<std::int64_t>(blocks, INT32_MAX));
+      narrow_product<K>(where, work);
     }
   });
 }

@@ -24,6 +24,8 @@ namespace detail {
 /// What matmul needs of one element type.
 struct product_routines {
   void (*on_cpu)(const product&);
+  /// For the shapes that are `is_narrow`, with any strides. It may be null.
+  void (*narrow_on_gpu)(device, const product_plan&);
   void (*on_gpu)(device, const product_plan&, bool allows_tf32);
   /// Null if the routines are our own, which take any strides and sizes.
   element_copier copy_for_blas;
@@ -41,12 +43,15 @@ inline array_ref readable_by_blas(const array_ref& operand, element_copier copy)
 
 /// All three are stacks of matrices, and none is empty.
 inline void multiply_into(const array_ref& c, const array_ref& a, const array_ref& b,
-                          const product_routines& routines, linalg::precision accuracy) {
+                          const product_routines& routines, bool as_narrow,
+                          linalg::precision accuracy) {
   const array_use reading_a(a, use::read);
   const array_use reading_b(b, use::read);
   const array_use writing(c, use::write);
   const product_plan plan(a.located(), b.located(), c.located());
-  if (c.where().is_gpu()) {
+  if (as_narrow) {
+    routines.narrow_on_gpu(c.where(), plan);
+  } else if (c.where().is_gpu()) {
     routines.on_gpu(c.where(), plan, accuracy == linalg::precision::tf32);
   } else {
     run_or_record([plan, run = routines.on_cpu] { plan.for_each(run); });
@@ -54,57 +59,112 @@ inline void multiply_into(const array_ref& c, const array_ref& a, const array_re
   count_kernel();
 }
 
+/// The operands' shapes, checked, with a vector seen as a matrix.
+struct product_shape {
+  product_shape(const shape& a, const shape& b) : left(a), right(b) {
+    if (a.empty() || b.empty()) {
+      fail<shape_error>({"matmul needs operands with at least one axis, but has shapes ", a,
+                         " and ", b, "; multiply by a scalar with *"});
+    }
+    rows = a.size() == 1 ? 1 : a[-2];
+    depth = a[-1];
+    columns = b.size() == 1 ? 1 : b[-1];
+    const std::int64_t met = b[b.size() == 1 ? -1 : -2];
+    if (met != depth) {
+      fail<shape_error>({"matmul cannot multiply shapes ", a, " and ", b, ": rows of ", depth,
+                         " elements meet columns of ", met});
+    }
+    stack = stack_shape(common_batch("matmul", a, b), rows, columns);
+  }
+
+  /// From the `stack` of results, without the axes that vectors were given.
+  array_ref result(array_ref c) const {
+    axes added;
+    if (left.size() == 1) added.push_back(-2);
+    if (right.size() == 1) added.push_back(-1);
+    c.view = squeezed(c.view, added);
+    return c;
+  }
+
+  shape left;
+  shape right;
+  std::int64_t rows;
+  std::int64_t depth;
+  std::int64_t columns;
+  shape stack;
+};
+
 inline array_ref matrix_product(array_ref a, array_ref b, const product_routines& routines,
                                 linalg::precision accuracy) {
   const profiler_range range("gpuarray::matmul");
-  const shape left = a.view.extents;
-  const shape right = b.view.extents;
-  if (left.empty() || right.empty()) {
-    fail<shape_error>({"matmul needs operands with at least one axis, but has shapes ", left,
-                       " and ", right, "; multiply by a scalar with *"});
-  }
-  if (left.size() == 1) a.view = expanded(a.view, 0);
-  if (right.size() == 1) b.view = expanded(b.view, 1);
-  const std::int64_t rows = a.view.extents[-2];
-  const std::int64_t depth = a.view.extents[-1];
-  const std::int64_t columns = b.view.extents[-1];
-  if (b.view.extents[-2] != depth) {
-    fail<shape_error>({"matmul cannot multiply shapes ", left, " and ", right, ": rows of ", depth,
-                       " elements meet columns of ", b.view.extents[-2]});
-  }
-  const shape extents = stack_shape(common_batch("matmul", left, right), rows, columns);
+  const product_shape form(a.view.extents, b.view.extents);
+  if (form.left.size() == 1) a.view = expanded(a.view, 0);
+  if (form.right.size() == 1) b.view = expanded(b.view, 1);
   require_same_device(a.where(), b.where());
-  check_shape(extents, a.view.item_size);
+  check_shape(form.stack, a.view.item_size);
+  if (form.depth == 0 || element_count(form.stack) == 0) {
+    return form.result(zeroed(a.where(), form.stack, a.view.item_size));
+  }
 
-  array_ref c;
-  if (depth == 0 || element_count(extents) == 0) {
-    c = zeroed(a.where(), extents, a.view.item_size);
-  } else {
-    if (routines.copy_for_blas != nullptr) {
-      if (std::max({rows, columns, depth}) > INT32_MAX) {
-        fail<shape_error>({"BLAS takes matrices of at most ", INT32_MAX,
-                           " rows and columns, but matmul has shapes ", left, " and ", right});
-      }
+  const bool as_narrow = a.where().is_gpu() && routines.narrow_on_gpu != nullptr &&
+                         is_narrow(form.rows, form.columns, form.depth);
+  if (routines.copy_for_blas != nullptr) {
+    if (std::max({form.rows, form.columns, form.depth}) > INT32_MAX) {
+      fail<shape_error>({"BLAS takes matrices of at most ", INT32_MAX,
+                         " rows and columns, but matmul has shapes ", form.left, " and ",
+                         form.right});
+    }
+    if (!as_narrow) {
       a = readable_by_blas(a, routines.copy_for_blas);
       b = readable_by_blas(b, routines.copy_for_blas);
     }
-    c = allocate(a.where(), extents, a.view.item_size);
-    multiply_into(c, a, b, routines, accuracy);
   }
-  axes added;
-  if (left.size() == 1) added.push_back(-2);
-  if (right.size() == 1) added.push_back(-1);
-  c.view = squeezed(c.view, added);
-  return c;
+  const array_ref c = allocate(a.where(), form.stack, a.view.item_size);
+  multiply_into(c, a, b, routines, as_narrow, accuracy);
+  return form.result(c);
+}
+
+/// Whether a reduction keeps up with memory: each element of the larger operand has few uses.
+inline bool is_thin(std::int64_t rows, std::int64_t columns, std::int64_t depth) {
+  constexpr std::int64_t few = 4;
+  return std::min(rows, columns) == 1 || (std::min(rows, columns) <= few && depth <= few);
+}
+
+/// Whether BLAS could read it only after it had been evaluated or converted.
+template <class K, class X>
+inline constexpr bool needs_storing =
+    kind_of<K> >= kind::floating && !is_same<term_t<X>, array_arg<K>>;
+
+enum class larger_operand : std::uint8_t { left, right };
+
+/// Whether to multiply as a reduction, which computes that operand where it reads it.
+inline bool fuses(const shape& a, const shape& b, larger_operand which) {
+  const product_shape form(a, b);
+  const bool is_larger = which == larger_operand::left ? element_count(a) >= element_count(b)
+                                                       : element_count(b) >= element_count(a);
+  return is_larger && form.stack.size() < max_rank && is_thin(form.rows, form.columns, form.depth);
+}
+
+template <class A, class B>
+array_ref fused_product(const A& a, const B& b) {
+  using recipe = recipe::dot<A, B>;
+  const product_shape form(a.shape(), b.shape());
+  // Both get the axes of rows, columns and terms.
+  const auto left = expand_dims(a, a.ndim() == 1 ? axes{0, 1} : axes{-2});
+  const auto right =
+      expand_dims(moveaxis(b, b.ndim() == 1 ? -1 : -2, -1), b.ndim() == 1 ? axes{0, 1} : axes{-3});
+  return form.result(
+      access::ref(apply_reduction<false>(recipe{}, recipe::products(left, right), -1)));
 }
 
 template <class K>
 constexpr product_routines product_routines_of() {
   if constexpr (kind_of<K> >= kind::floating) {
-    return {blas_product<K>, cublas_products<K>, copy_into<gpu_array<public_t<K>>>};
+    return {blas_product<K>, narrow_products<K>, cublas_products<K>,
+            copy_into<gpu_array<public_t<K>>>};
   } else {
     using ring = conditional_t<is_same<K, bool>, bool, unsigned_of_size<sizeof(K)>>;
-    return {cpu_integer_product<ring>, gpu_integer_products<ring>, nullptr};
+    return {cpu_integer_product<ring>, narrow_products<ring>, gpu_integer_products<ring>, nullptr};
   }
 }
 
@@ -117,10 +177,22 @@ template <array_like A, array_like B>
                     detail::kind_of<detail::element_t<B>> != detail::kind::other,
                 "gpuarray: matmul needs elements that are numbers");
   using element = detail::promote_t<detail::element_t<A>, detail::element_t<B>>;
-  return detail::access::make<gpu_array<detail::public_t<element>>>(
-      detail::matrix_product(detail::elements_as<element>(std::forward<A>(a)),
-                             detail::elements_as<element>(std::forward<B>(b)),
-                             detail::product_routines_of<element>(), accuracy));
+  const auto result = detail::access::make<gpu_array<detail::public_t<element>>>;
+  if constexpr (detail::needs_storing<element, A>) {
+    if (detail::fuses(a.shape(), b.shape(), detail::larger_operand::left)) {
+      return result(
+          detail::fused_product(a, result(detail::elements_as<element>(std::forward<B>(b)))));
+    }
+  }
+  if constexpr (detail::needs_storing<element, B>) {
+    if (detail::fuses(a.shape(), b.shape(), detail::larger_operand::right)) {
+      return result(
+          detail::fused_product(result(detail::elements_as<element>(std::forward<A>(a))), b));
+    }
+  }
+  return result(detail::matrix_product(detail::elements_as<element>(std::forward<A>(a)),
+                                       detail::elements_as<element>(std::forward<B>(b)),
+                                       detail::product_routines_of<element>(), accuracy));
 }
 
 namespace linalg {

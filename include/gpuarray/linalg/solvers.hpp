@@ -25,7 +25,8 @@ struct solved_type {
 template <class X>
 using solved_t = typename solved_type<X>::type;
 
-template <class K>
+/// `Task` does the function for small matrices.
+template <template <class> class Task, class K>
 class typed_solver {
  public:
   template <class X>
@@ -38,7 +39,7 @@ class typed_solver {
       : on_gpu_(a.where()),
         solver_(name, a,
                 {a.where().is_gpu() ? static_cast<const factoriser&>(on_gpu_) : on_cpu_,
-                 copy_into<gpu_array<public_t<K>>>, run_matrix_pass<K>, sizeof(real_t<K>)}) {}
+                 run_matrix_pass<K>, small_routines_of<Task, K>()}) {}
 
   template <class X>
   static array_ref input(const char* name, X&& x) {
@@ -96,28 +97,31 @@ struct eigh_result {
 template <array_like A, array_like B>
 [[nodiscard]] auto solve(A&& a, B&& b) {
   using element = detail::promote_t<detail::solved_t<A>, detail::solved_t<B>>;
-  detail::typed_solver<element> solver("linalg::solve", std::forward<A>(a));
+  detail::typed_solver<detail::small_solve, element> solver("linalg::solve", std::forward<A>(a));
   return detail::access::make<gpu_array<detail::public_t<element>>>(
       solver->solve(detail::elements_as<element>(std::forward<B>(b))));
 }
 
 template <array_like A>
 [[nodiscard]] gpu_array<solution_t<A>> inv(A&& a) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::inv", std::forward<A>(a));
+  detail::typed_solver<detail::small_solve, detail::solved_t<A>> solver("linalg::inv",
+                                                                        std::forward<A>(a));
   return {solver->inverse(), {}};
 }
 
 /// Zero for a singular matrix.
 template <array_like A>
 [[nodiscard]] gpu_array<solution_t<A>> det(A&& a) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::det", std::forward<A>(a));
+  detail::typed_solver<detail::small_determinant, detail::solved_t<A>> solver("linalg::det",
+                                                                              std::forward<A>(a));
   return {solver->determinants(false, detail::run_determinants<detail::solved_t<A>>).first, {}};
 }
 
 /// The determinant is `sign * exp(logabsdet)`.
 template <array_like A>
 [[nodiscard]] slogdet_result<solution_t<A>> slogdet(A&& a) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::slogdet", std::forward<A>(a));
+  detail::typed_solver<detail::small_determinant, detail::solved_t<A>> solver("linalg::slogdet",
+                                                                              std::forward<A>(a));
   const auto found = solver->determinants(true, detail::run_determinants<detail::solved_t<A>>);
   return {{found.first, {}}, {found.second, {}}};
 }
@@ -125,13 +129,15 @@ template <array_like A>
 /// Reads one triangle of `a`, and returns the factor of that form.
 template <array_like A>
 [[nodiscard]] gpu_array<solution_t<A>> cholesky(A&& a, triangle half = triangle::lower) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::cholesky", std::forward<A>(a));
+  detail::typed_solver<detail::small_cholesky, detail::solved_t<A>> solver("linalg::cholesky",
+                                                                           std::forward<A>(a));
   return {solver->cholesky(half == triangle::upper), {}};
 }
 
 template <array_like A>
 [[nodiscard]] qr_result<solution_t<A>> qr(A&& a, mode size = mode::reduced) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::qr", std::forward<A>(a));
+  detail::typed_solver<detail::small_qr, detail::solved_t<A>> solver("linalg::qr",
+                                                                     std::forward<A>(a));
   const auto found = solver->qr(size == mode::complete);
   return {{found.first, {}}, {found.second, {}}};
 }
@@ -139,28 +145,32 @@ template <array_like A>
 /// The singular values descend.
 template <array_like A>
 [[nodiscard]] svd_result<solution_t<A>> svd(A&& a, mode size = mode::complete) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::svd", std::forward<A>(a));
+  detail::typed_solver<detail::small_svd, detail::solved_t<A>> solver("linalg::svd",
+                                                                      std::forward<A>(a));
   const auto found = solver->svd(true, size == mode::complete);
   return {{found.u, {}}, {found.s, {}}, {found.vh, {}}};
 }
 
 template <array_like A>
 [[nodiscard]] real_array<solution_t<A>> svdvals(A&& a) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::svdvals", std::forward<A>(a));
+  detail::typed_solver<detail::small_svd, detail::solved_t<A>> solver("linalg::svdvals",
+                                                                      std::forward<A>(a));
   return {solver->svd(false, false).s, {}};
 }
 
 /// Reads one triangle of `a`. The eigenvalues ascend, and the eigenvectors are the columns.
 template <array_like A>
 [[nodiscard]] eigh_result<solution_t<A>> eigh(A&& a, triangle half = triangle::lower) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::eigh", std::forward<A>(a));
+  detail::typed_solver<detail::small_eigh, detail::solved_t<A>> solver("linalg::eigh",
+                                                                       std::forward<A>(a));
   const auto found = solver->eigh(half == triangle::upper, true);
   return {{found.first, {}}, {found.second, {}}};
 }
 
 template <array_like A>
 [[nodiscard]] real_array<solution_t<A>> eigvalsh(A&& a, triangle half = triangle::lower) {
-  detail::typed_solver<detail::solved_t<A>> solver("linalg::eigvalsh", std::forward<A>(a));
+  detail::typed_solver<detail::small_eigh, detail::solved_t<A>> solver("linalg::eigvalsh",
+                                                                       std::forward<A>(a));
   return {solver->eigh(half == triangle::upper, false).first, {}};
 }
 

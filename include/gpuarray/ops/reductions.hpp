@@ -2,6 +2,7 @@
 // With `ga::keepdims` they return a lazy expression.
 #pragma once
 
+#include <gpuarray/ops/blas_hook.hpp>
 #include <gpuarray/ops/compare.hpp>
 #include <gpuarray/ops/math.hpp>
 #include <gpuarray/ops/operators.hpp>
@@ -227,6 +228,17 @@ template <array_like A, array_like B>
   };
   if (a.ndim() == 0 || b.ndim() == 0) return total(a, b, {});
   const detail::dot_axes paired(a.shape(), b.shape());
+  using element = typename recipe::result;
+  using array = gpu_array<detail::public_t<element>>;
+  if constexpr (detail::kind_of<element> >= detail::kind::floating &&
+                std::is_same_v<decltype(total(a, b, {})), array>) {
+    const detail::blas_offer* blas = detail::offered_blas;
+    if (blas != nullptr && blas->is_faster(a.shape(), b.shape(), a.device())) {
+      return detail::access::make<array>(
+          blas->dot(detail::elements_as<element>(a), detail::elements_as<element>(b),
+                    detail::blas_element_of<element>, detail::copy_into<array>));
+    }
+  }
   return total(expand_dims(a, paired.added_to_a), moveaxis(b, paired.summed_in_b, -1), -1);
 }
 

@@ -1,16 +1,10 @@
 // The functor that prepares matrices for a factoriser, and copies what it leaves.
 #pragma once
 
-#include <gpuarray/kernel/convert.hpp>
+#include <gpuarray/kernel/linalg/numbers.hpp>
 #include <gpuarray/kernel/linalg/product.hpp>
 
 namespace gpuarray::detail {
-
-template <class K>
-GPUARRAY_DETAIL_INLINE K conjugate_of(K value) {
-  if constexpr (is_complex<K>) value.imag(-value.imag());
-  return value;
-}
 
 enum class matrix_pass : uint8 {
   copy,

@@ -1,0 +1,73 @@
+// Gives `dot` of matrices to BLAS, in every file of a program that has this header in one.
+#pragma once
+
+#include <gpuarray/linalg/matmul.hpp>
+#include <gpuarray/ops/blas_hook.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace gpuarray::detail {
+
+struct blas_dot_policy {
+  /// With fewer products, a GPU has finished the reduction before cuBLAS has chosen its kernel.
+  static constexpr std::int64_t least_products = 1 << 16;
+};
+
+inline bool blas_is_faster(const shape& a, const shape& b, device where) {
+  const std::int64_t depth = a[-1];
+  if (depth == 0 || a.size() + b.size() - 2 > max_rank) return false;
+  const std::int64_t rows = element_count(a) / depth;
+  const std::int64_t columns = element_count(b) / depth;
+  if (std::min(rows, columns) <= 1 || std::max({rows, columns, depth}) > INT32_MAX) return false;
+  return where.is_cpu() || (!is_thin(rows, columns, depth) &&
+                            rows * columns >= divide_up(blas_dot_policy::least_products, depth));
+}
+
+/// Without gpuarray's own kernels, which nvcc would build for every type in every such file.
+template <class K>
+inline constexpr product_routines library_routines_of{blas_product<K>, nullptr, cublas_products<K>,
+                                                      nullptr};
+
+inline array_ref blas_dot(const array_ref& a, const array_ref& b, blas_element type,
+                          element_copier copy) {
+  constexpr product_routines of_type[] = {
+      library_routines_of<float16>,        library_routines_of<bfloat16>,
+      library_routines_of<float>,          library_routines_of<double>,
+      library_routines_of<complex<float>>, library_routines_of<complex<double>>};
+  product_routines routines = of_type[static_cast<int>(type)];
+  routines.copy_for_blas = copy;
+
+  // The other axes of `b` become the columns of one matrix.
+  array_ref right = b.with(moved_axes(b.view, -2, 0));
+  shape extents;
+  for (int axis = 0; axis < a.view.rank() - 1; ++axis) extents.push_back(a.view.extents[axis]);
+  for (int axis = 1; axis < b.view.rank(); ++axis) extents.push_back(right.view.extents[axis]);
+  const shape flat{a.view.extents[-1], b.view.size() / a.view.extents[-1]};
+  if (!try_reshape(right.view, flat)) {
+    const array_ref packed = allocate(b.where(), right.view.extents, b.view.item_size);
+    copy(packed, right);
+    right = packed.with(contiguous_layout(flat, b.view.item_size));
+  }
+  const array_ref c = matrix_product(a, right, routines, linalg::precision::full);
+  return c.with(contiguous_layout(extents, c.view.item_size));
+}
+
+/// It withdraws the offer when its shared library is unloaded.
+class blas_registration {
+ public:
+  blas_registration() noexcept { offered_blas = &offer_; }
+  ~blas_registration() {
+    const blas_offer* own = &offer_;
+    offered_blas.compare_exchange_strong(own, nullptr);
+  }
+  blas_registration(const blas_registration&) = delete;
+  blas_registration& operator=(const blas_registration&) = delete;
+
+ private:
+  blas_offer offer_{blas_is_faster, blas_dot};
+};
+
+inline const blas_registration registered_blas;
+
+}  // namespace gpuarray::detail
