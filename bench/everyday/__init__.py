@@ -1,0 +1,1 @@
+"""Ordinary statements of every kind, timed beside CuPy, PyTorch and torch.compile."""

@@ -1,0 +1,156 @@
+"""Runs the everyday suite: all contestants compile side by side, then each is timed alone."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+
+from .kinds import all_rows
+from .report import Report
+from .results import OURS, Measurement, load
+from .row import Library, Row, Size
+from .server import Server
+
+PROGRAMS = {"cxx": "gpuarray-everyday-cxx", "nvcc": "gpuarray-everyday"}
+# Each contestant's share of the cores, by the time that it spends compiling.
+SHARES = {"cxx": 2.5, "nvcc": 1, "cupy": 3, "torch": 1, "torch_compile": 10}
+MOST_PROCESSES = 10  # each has a context on the GPU, and a row's arrays
+PREPARING_SECONDS = 45
+TIMING_SECONDS = 15
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m bench.everyday", description=__doc__)
+    add = parser.add_argument
+    add("--programs", type=Path, default=Path("build/bench/bench"), help="where ours were built")
+    add("--seed", type=int, default=1, help="varies shapes and data; 0 gives round sizes")
+    add("--only", default=",".join(SHARES), help="contestants, of %(default)s")
+    add("--rows", default="", help="a regular expression to find in kind/name")
+    add("--output", type=Path, default=Path("build/everyday"), help="a folder for the results")
+    add("--saved", type=Path, help="an earlier everyday.jsonl, for peers that --only leaves out")
+    options = parser.parse_args()
+    options.only = [who for who in options.only.split(",") if who]
+    if unknown := set(options.only) - set(SHARES):
+        parser.error(f"no such contestant: {', '.join(unknown)}")
+    return options
+
+
+def has_gpu() -> bool:
+    if chosen := os.environ.get("GPUARRAY_DEVICE"):
+        return chosen.startswith("gpu")
+    try:
+        return b"GPU" in subprocess.run(["nvidia-smi", "-L"], capture_output=True).stdout
+    except OSError:
+        return False
+
+
+class Run:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.on_gpu = options, has_gpu()
+        rows = all_rows(Size(options.seed, small=not self.on_gpu), Library())
+        self.rows: Mapping[str, Row] = {x: rows[x] for x in rows if re.search(options.rows, x)}
+        for who in [who for who in options.only if not self.is_present(who)]:
+            print(f"{who} is left out: it is not built or installed", file=sys.stderr)
+        self.contestants = [who for who in SHARES if who in options.only and self.is_present(who)]
+        self.measurements: list[Measurement] = []
+        saved = load(options.saved) if options.saved else []
+        options.output.mkdir(parents=True, exist_ok=True)
+        self.path = options.output / "everyday.jsonl"
+        self.path.write_text("")
+        for each in filter(self.stands_in, saved):
+            self.record(each)
+
+    def is_present(self, who: str) -> bool:
+        if who in OURS:
+            return Path(self.options.programs, PROGRAMS[who]).exists()
+        module = "torch" if who != "cupy" else "cupy" if self.on_gpu else "numpy"
+        return find_spec(module) is not None
+
+    def stands_in(self, saved: Measurement) -> bool:
+        return (
+            saved.who not in self.options.only
+            and (saved.who not in OURS or not self.options.only)  # which only prints it again
+            and saved.row in self.rows
+            and (saved.seed, saved.inputs)
+            == (self.options.seed, self.rows[saved.row].describe_inputs())
+        )
+
+    def record(self, measurement: Measurement) -> None:
+        self.measurements.append(measurement)
+        measurement.append_to(self.path)
+
+    def servers(self, who: str) -> list[Server]:
+        if who in OURS:
+            command = [str(self.options.programs / PROGRAMS[who])]
+        else:
+            command = [sys.executable, "-m", f"{__package__}.worker", who]
+            command.append("cuda" if self.on_gpu else "cpu")
+        settings = {
+            "GPUARRAY_DEVICE": os.environ.get("GPUARRAY_DEVICE")
+            or ("gpu" if self.on_gpu else "cpu"),
+            "TORCHINDUCTOR_COMPILE_THREADS": "1",  # the processes fill the cores already
+            "OMP_NUM_THREADS": "1",
+        }
+        share = SHARES[who] / sum(SHARES[each] for each in self.contestants)
+        count = max(min(round(share * (os.cpu_count() or 1)), MOST_PROCESSES), 1)
+        log = self.options.output / f"{who}.log"
+        log.write_text("")
+        return [Server([*command, str(self.options.seed)], settings, log) for _ in range(count)]
+
+    def ask(self, who: str, server: Server, verb: str, name: str, seconds: float) -> bool:
+        inputs = self.rows[name].describe_inputs()
+        reply = server.ask(f"{verb} {name} {inputs}", seconds)
+        if verb == "prepare" and "memory" in reply.get("failure", "").lower():
+            return True  # the others may have taken it, and it is timed alone
+        if reply:
+            self.record(Measurement(name, who, inputs, self.options.seed, **reply))
+        return "failure" not in reply
+
+    def prepare(self, who: str, server: Server, waiting: Iterator[str]) -> list[str]:
+        return [x for x in waiting if self.ask(who, server, "prepare", x, PREPARING_SECONDS)]
+
+    def measure(self) -> None:
+        start = time.monotonic()
+        servers = {who: self.servers(who) for who in self.contestants}
+        everyone = [server for group in servers.values() for server in group]
+        try:
+            with ThreadPoolExecutor(len(everyone) or 1) as pool:
+                prepared: dict[Server, Future[list[str]]] = {}
+                for who, group in servers.items():
+                    waiting = iter(list(self.rows))  # shared by the group
+                    prepared |= {x: pool.submit(self.prepare, who, x, waiting) for x in group}
+                for who, group in servers.items():
+                    count = sum(len(prepared[server].result()) for server in group)
+                    progress(f"{who} had compiled {count} rows", start)
+            for who, group in servers.items():
+                for server in group:
+                    for name in prepared[server].result():
+                        self.ask(who, server, "time", name, TIMING_SECONDS)
+                    server.stop()
+                progress(f"{who} was timed", start)
+        finally:
+            for server in everyone:
+                server.stop()
+
+
+def progress(event: str, start: float) -> None:
+    print(f"{event} after {time.monotonic() - start:.0f} s", file=sys.stderr, flush=True)
+
+
+def main() -> int:
+    run = Run(parse_options())
+    run.measure()
+    report = Report(run.rows, run.measurements)
+    run.path.with_suffix(".txt").write_text(f"{report}\n")
+    print(report)
+    return 0 if report.ours_are_right() else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

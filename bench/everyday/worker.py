@@ -1,0 +1,79 @@
+"""One peer's process. Usage: worker <peer> <cuda|cpu> <seed>
+
+As main.cpp does, it reads lines of `<prepare|time> <row> <inputs>`, and answers each with a
+line of JSON.
+"""
+
+import gc
+import json
+import statistics
+import sys
+import time
+import traceback
+
+from .kinds import all_rows
+from .peers import PEERS, Call, Peer
+from .row import Row, Size
+
+BATCH_SECONDS = 0.003
+SLOW_SECONDS = 0.02
+
+
+def seconds_per_call(peer: Peer, call: Call) -> float:
+    """The median of five batches, each between two synchronisations. A slow call gets two."""
+
+    def batch(count: int) -> float:
+        peer.wait()
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+        peer.wait()
+        return (time.perf_counter() - start) / count
+
+    once = min(batch(1), batch(1))
+    if once > SLOW_SECONDS:
+        return once
+    return statistics.median(batch(int(BATCH_SECONDS / once) + 1) for _ in range(5))
+
+
+def answer(peer: Peer, verb: str, row: Row, seed: int) -> dict[str, object]:
+    statement = peer.statement(row)
+    if statement is None:
+        return {"failure": "has no such function"}
+    call = peer.bind(statement, row.inputs, seed)
+    if verb == "prepare":
+        peer.rehearse(call)
+        peer.digest(peer.arange(2))
+        del call
+        peer.wait()
+        peer.release_memory()
+        return {}
+    result = call()
+    digests = list(map(peer.digest, result if isinstance(result, tuple | list) else [result]))
+    del result
+    gc.disable()
+    try:
+        return {"seconds": seconds_per_call(peer, call), "digests": digests}
+    finally:
+        gc.enable()
+
+
+def main(name: str, device: str, seed: str) -> None:
+    peer = PEERS[name](device)
+    rows = all_rows(Size(int(seed), small=device == "cpu"), peer.library)
+    for line in sys.stdin:
+        verb, row = line.split()[:2]
+        try:
+            reply = answer(peer, verb, rows[row], int(seed))
+        except Exception as failure:
+            traceback.print_exc()
+            reply = {"failure": " ".join(f"{type(failure).__name__}: {failure}".split())[:200]}
+            try:
+                peer.wait()
+            except Exception:
+                reply["broken"] = True
+        print(f"\nreply {json.dumps(reply)}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
