@@ -34,6 +34,7 @@ def parse_options() -> argparse.Namespace:
     add("--rows", default="", help="a regular expression to find in kind/name")
     add("--output", type=Path, default=Path("build/everyday"), help="a folder for the results")
     add("--saved", type=Path, help="an earlier everyday.jsonl, for peers that --only leaves out")
+    add("--missing", action="store_true", help="runs a peer only on rows that --saved lacks")
     options = parser.parse_args()
     options.only = [who for who in options.only.split(",") if who]
     if unknown := set(options.only) - set(SHARES):
@@ -73,13 +74,18 @@ class Run:
         return find_spec(module) is not None
 
     def stands_in(self, saved: Measurement) -> bool:
-        return (
-            saved.who not in self.options.only
-            and (saved.who not in OURS or not self.options.only)  # which only prints it again
-            and saved.row in self.rows
-            and (saved.seed, saved.inputs)
-            == (self.options.seed, self.rows[saved.row].describe_inputs())
-        )
+        if saved.row not in self.rows or saved.seed != self.options.seed:
+            return False
+        if saved.inputs != self.rows[saved.row].describe_inputs():
+            return False
+        if saved.who in OURS:
+            return not self.options.only  # which only prints the run again
+        return saved.who not in self.options.only or (self.options.missing and not saved.failure)
+
+    def waiting(self, who: str) -> Iterator[str]:
+        """Threads may share this, since it is a list's."""
+        known = {each.row for each in self.measurements if each.who == who}
+        return iter([name for name in self.rows if name not in known])
 
     def record(self, measurement: Measurement) -> None:
         self.measurements.append(measurement)
@@ -123,7 +129,7 @@ class Run:
             with ThreadPoolExecutor(len(everyone) or 1) as pool:
                 prepared: dict[Server, Future[list[str]]] = {}
                 for who, group in servers.items():
-                    waiting = iter(list(self.rows))  # shared by the group
+                    waiting = self.waiting(who)
                     prepared |= {x: pool.submit(self.prepare, who, x, waiting) for x in group}
                 for who, group in servers.items():
                     count = sum(len(prepared[server].result()) for server in group)
