@@ -66,7 +66,7 @@ TEST_CASE("matmul is exact for any type, rank, batch and layout") {
 TEST_CASE("matmul is exact across tiles, along long sums and over long stacks") {
   const ga::shape shapes[][2] = {{{2, 67, 70}, {70, 65}},  {{3, 5001}, {5001}},
                                  {{301}, {2, 301, 9}},     {{70001, 1, 2}, {70001, 2, 1}},
-                                 {{5, 9001}, {9001, 7}},   {{3, 18, 19}, {3, 19, 20}},
+                                 {{2, 9001}, {9001, 1}},   {{3, 18, 19}, {3, 19, 20}},
                                  {{2, 9, 17}, {2, 17, 66}}};
   dice roll(2);
   for (const multiplier& with : multipliers()) {

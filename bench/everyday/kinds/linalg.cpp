@@ -54,6 +54,20 @@ const kind linalg_rows("linalg", [](const kind& row) {
     const auto found = la::eigh(a);
     return std::tuple(found.eigenvalues, found.eigenvectors);
   });
+  row("dot_thin", [](f32 a, f32 b) { return dot(a, b); });
+  row("matmul_stack_16", [](f32 a, f32 b) { return matmul(a, b); });
+  row("shifted_thin", [](f32 a, f32 b) { return matmul(a - 0.5F, b); });
+  row("solve_stack_32", [](f32 a, f32 b) { return la::solve(a, b); });
+  row("solve_stack_64_c64", [](c64 a, c64 b) { return la::solve(a, b); });
+  row("solve_stack_200", [](f32 a, f32 b) { return la::solve(a, b); });
+  row("inv_stack_64", [](f32 a) { return la::inv(a); });
+  row("det_stack_32", [](f64 a) { return la::det(a); });
+  row("cholesky_stack_64", [](f32 a) { return la::cholesky(a); });
+  row("cholesky_stack_200", [](f32 a) { return la::cholesky(a); });
+  row("eigvalsh_stack_24", [](f32 a) { return la::eigvalsh(a); });
+  row("eigvalsh_stack_64", [](f32 a) { return la::eigvalsh(a); });
+  row("eigvalsh_stack_200", [](f32 a) { return la::eigvalsh(a); });
+  row("svdvals_stack_32", [](f32 a) { return la::svdvals(a); });
   row("svdvals", [](f32 a) { return la::svdvals(a); });
 });
 

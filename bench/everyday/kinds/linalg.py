@@ -110,6 +110,60 @@ def rows(size: Size, library: Library) -> list[Row]:
             compare="magnitudes",
             tolerance=1e-6,
         ),
+        Row("dot_thin", [f32(size(10**7), 3), f32(3, 3)], lambda a, b: a @ b),
+        Row(
+            "matmul_stack_16",
+            [f32(size(50000), 16, 16), f32(size(50000), 16, 16)],
+            lambda a, b: a @ b,
+        ),
+        Row("shifted_thin", [f32(size(10**7), 3), f32(3, 3)], lambda a, b: (a - 0.5) @ b),
+        Row(
+            "solve_stack_32",
+            [f32(size(5000), 32, 32).dominant(), f32(size(5000), 32, 1)],
+            lambda a, b: xp.linalg.solve(a, b),
+        ),
+        Row(
+            "solve_stack_64_c64",
+            [c64(size(1000), 64, 64).dominant(), c64(size(1000), 64, 4)],
+            lambda a, b: xp.linalg.solve(a, b),
+        ),
+        Row(
+            "solve_stack_200",
+            [f32(size(50), 200, 200).dominant(), f32(size(50), 200, 1)],
+            lambda a, b: xp.linalg.solve(a, b),
+        ),
+        Row("inv_stack_64", [f32(size(1000), 64, 64).dominant()], lambda a: xp.linalg.inv(a)),
+        Row("det_stack_32", [f64(size(5000), 32, 32).dominant()], lambda a: xp.linalg.det(a)),
+        Row(
+            "cholesky_stack_64",
+            [f32(size(2000), 64, 64).dominant()],
+            lambda a: xp.linalg.cholesky(a),
+        ),
+        Row(
+            "cholesky_stack_200",
+            [f32(size(50), 200, 200).dominant()],
+            lambda a: xp.linalg.cholesky(a),
+        ),
+        Row(
+            "eigvalsh_stack_24",
+            [f32(size(2000), 24, 24).dominant()],
+            lambda a: xp.linalg.eigvalsh(a),
+        ),
+        Row(
+            "eigvalsh_stack_64", [f32(size(30), 64, 64).dominant()], lambda a: xp.linalg.eigvalsh(a)
+        ),
+        Row(
+            "eigvalsh_stack_200",
+            [f32(size(10), 200, 200).dominant()],
+            lambda a: xp.linalg.eigvalsh(a),
+        ),
+        Row(
+            "svdvals_stack_32",
+            [f32(size(1000), 32, 32).signed()],
+            lambda a: xp.linalg.svd(a, compute_uv=False),
+            torch=lambda a: torch.linalg.svdvals(a),
+            tolerance=1e-3,
+        ),
         Row(
             "svdvals",
             [f32(size(500), size(200)).signed()],
