@@ -14,12 +14,19 @@ template <class Arguments>
   requires(Arguments::threads_per_block > 0)
 inline constexpr int task_threads<Arguments> = Arguments::threads_per_block;
 
+/// Its `resident_blocks` limits a thread's registers, so that a multiprocessor holds that many.
+template <class Arguments>
+inline constexpr int task_residents = 0;
+template <class Arguments>
+  requires(Arguments::resident_blocks > 0)
+inline constexpr int task_residents<Arguments> = Arguments::resident_blocks;
+
 #if defined(__CUDACC__)
 
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
 template <class Arguments>
-__global__ void __launch_bounds__(task_threads<Arguments>)
+__global__ void __launch_bounds__(task_threads<Arguments>, task_residents<Arguments>)
     task_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT Arguments arguments) {
   run_thread(arguments);
 }
