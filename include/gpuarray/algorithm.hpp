@@ -1,7 +1,8 @@
-// Scans, sorting, selection and histograms. It is opt-in because CUB is slow to compile.
+// Scans, sorting, selection and histograms.
 #pragma once
 
 #include <gpuarray/algorithm/histogram.hpp>
+#include <gpuarray/algorithm/partition.hpp>
 #include <gpuarray/algorithm/quantile.hpp>
 #include <gpuarray/algorithm/scan.hpp>
 #include <gpuarray/algorithm/search.hpp>

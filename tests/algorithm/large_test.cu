@@ -29,5 +29,7 @@ TEST_CASE("sorts and histograms count past 2^31", "[large]") {
   const auto sorted = sort(a);
   CHECK(values_of(sorted(slice(none, 2))) == floats{-1, 1});
   CHECK(values_of(searchsorted(sorted, ga::to_gpu({1.F, 2.F}))) == longs{1, past_int32 - 1});
+  CHECK(values_of(topk(-a, 2).second) == longs{past_int32 - 1, 0});
+  CHECK(quantile(a, 0).item() == -1);
   CHECK(sort(a.reshape({-1, 2}))(-1, 0).item() == -1);
 }

@@ -16,6 +16,7 @@ TEST_CASE("algorithms wait for a write on another stream", "[hardware]") {
   const std::vector<std::function<bool()>> readers{
       [&] { return cumsum(a)(-1).item() == 9; },
       [&] { return sort(a)(-1).item() == 5; },
+      [&] { return topk(a, 1).first.item() == 5; },
       [&] { return take(a, first).item() == 5; },
       [&] { return repeat(a, {1, 0, 0}).item() == 5; },
       [&] { return extract(mask, a).item() == 5; },
@@ -47,9 +48,13 @@ TEST_CASE("a graph replays scans and sorts") {
   const auto a = counting(20001);
   const auto totals = ga::empty<std::int64_t>(a.shape());
   ga::gpu_array<std::int64_t> order;
+  ga::gpu_array<std::int64_t> best;
+  ga::gpu_array<double> least;
   const auto graph = ga::capture([&] {
     ga::assign(totals, cumsum(sort(a)));
     order = argsort(a);
+    best = topk(a, 2).second;
+    least = quantile(a, 0);
   });
   for (const int value : {2, -3}) {
     ints values(20001, value);
@@ -57,6 +62,8 @@ TEST_CASE("a graph replays scans and sorts") {
     a.set(values);
     graph();
     CHECK(order(0).item() == 20000);
+    CHECK(values_of(best) == longs{0, 1});
+    CHECK(least.item() == -100);
     CHECK(totals(0).item() == -100);
     CHECK(totals(-1).item() == 20000 * value - 100);
   }

@@ -56,6 +56,10 @@ TEMPLATE_TEST_CASE("the algorithms take each real type", "", bool, std::int8_t, 
     CHECK(as_doubles(sort(a)) == sorted);
     CHECK(as_doubles(take(a, ga::to_gpu(order))) == sorted);
     CHECK(as_doubles(median(a)) == doubles{sorted[size / 2]});
+    const auto rank = static_cast<std::int64_t>(size / 3);
+    CHECK(as_doubles(partition(a, rank)(rank)) == doubles{sorted[size / 3]});
+    CHECK(at(argpartition(a, rank)(rank).item()) == sorted[size / 3]);
+    CHECK(as_doubles(topk(a, 99).first) == doubles(sorted.rbegin(), sorted.rbegin() + 99));
     const auto zeros = std::equal_range(sorted.begin(), sorted.end(), 0);
     CHECK(searchsorted(sort(a), T{0}).item() == zeros.first - sorted.begin());
     CHECK(flatnonzero(a).size() == a.size() - (zeros.second - zeros.first));

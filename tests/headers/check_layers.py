@@ -74,7 +74,7 @@ def judge_include(header: str, included: str) -> str | None:
         return "a header that NVRTC lacks"
     elif layer in WITHOUT_CUDA and CUDA_HEADER.match(included):
         return "a CUDA header"
-    elif usable is not None and layer != "algorithm" and SLOW_HEADER.match(included):
+    elif usable is not None and SLOW_HEADER.match(included):
         return "a library that only opt-in headers may use"
     return None
 

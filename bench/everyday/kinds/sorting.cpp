@@ -27,7 +27,14 @@ const kind sorting_rows("sorting", [](const kind& row) {
   row("median_columns", [](f32 a) { return median(a, 0); });
   row("quantiles_f64", [](f64 x, f64 q) { return quantile(x, q); });
   row("quantile_rows", [](f32 a) { return quantile(a, 0.9, 1); });
-  row("top_10_of_50257", [](f32 a) { return flip(sort(a)(every, from(-10)), 1).copy(); });
+  row("top_10_of_50257", [](f32 a) { return topk(a, 10).first; });
+  row("top_40_of_one_row", [](f32 a) { return topk(a, 40).first; });
+  row("top_8_of_64", [](f32 a) { return topk(a, 8).first; });
+  row("top_20_of_1000", [](f32 a) { return topk(a, 20).first; });
+  row("top_10000", [](f32 a) { return topk(a, 10000).first; });
+  row("partition", [](f32 x) { return partition(x, 5000)(5000).copy(); });
+  row("argpartition_rows", [](i32 a) { return argpartition(a, 0)(every, 0).copy(); });
+  row("sort_c64", [](c64 x) { return sort(x); });
   row("searchsorted", [](f32 edges, f32 x) { return searchsorted(edges, x); });
   row("searchsorted_in_100", [](f64 edges, f64 x) { return searchsorted(edges, x); });
 });

@@ -1,6 +1,6 @@
 """Sorts, order statistics and searches."""
 
-from ..row import Library, Row, Size, f16, f32, f64, i32, i64, u8
+from ..row import Library, Row, Size, c64, f16, f32, f64, i32, i64, u8
 
 
 def rows(size: Size, library: Library) -> list[Row]:
@@ -98,6 +98,43 @@ def rows(size: Size, library: Library) -> list[Row]:
             lambda a: xp.sort(a)[:, :-11:-1].copy(),
             torch=lambda a: a.topk(10).values,
         ),
+        Row(
+            "top_40_of_one_row",
+            [f32(size(128000))],
+            lambda a: xp.sort(a)[..., :-41:-1].copy(),
+            torch=lambda a: a.topk(40).values,
+        ),
+        Row(
+            "top_8_of_64",
+            [f32(size(2**16), 64)],
+            lambda a: xp.sort(a)[..., :-9:-1].copy(),
+            torch=lambda a: a.topk(8).values,
+        ),
+        Row(
+            "top_20_of_1000",
+            [f32(size(8000), size(1000))],
+            lambda a: xp.sort(a)[..., :-21:-1].copy(),
+            torch=lambda a: a.topk(20).values,
+        ),
+        Row(
+            "top_10000",
+            [f32(10000 + n)],
+            lambda a: xp.sort(a)[..., :-10001:-1].copy(),
+            torch=lambda a: a.topk(10000).values,
+        ),
+        Row(
+            "partition",
+            [f32(5000 + n).signed()],
+            lambda x: xp.partition(x, 5000)[5000].copy(),
+            torch=lambda x: x.kthvalue(5001).values,
+        ),
+        Row(
+            "argpartition_rows",
+            [i32(size(1000), size(10**4)).permutation()],
+            lambda a: xp.argpartition(a, 0)[:, 0].copy(),
+            torch=lambda a: a.kthvalue(1).indices,
+        ),
+        Row("sort_c64", [c64(n // 4)], lambda x: xp.sort(x)),
         Row(
             "searchsorted",
             [f32(size(2**20)).ascending(), f32(n)],

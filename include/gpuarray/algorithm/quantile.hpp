@@ -1,11 +1,15 @@
-// Medians and quantiles, from a sorted copy.
+// Medians and quantiles, by selection.
 #pragma once
 
-#include <gpuarray/algorithm/sort.hpp>
+#include <gpuarray/algorithm/partition.hpp>
+#include <gpuarray/core/subnormals.hpp>
 #include <gpuarray/kernel/algorithm/read_quantile.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
+#include <vector>
 
 namespace gpuarray {
 namespace detail {
@@ -24,39 +28,108 @@ inline axes every_axis(int rank) {
   return all;
 }
 
-/// `q` is an array or expression of doubles, whose axes come first in the result.
+/// An order of the axes in which those of a quantile are neighbours, and the lines that they form.
+struct quantile_lines {
+  axes order;
+  shape extents;
+  axes reduced;  // in that order
+  lines form;
+
+  /// Leaves the axes where they are if it can, unless `in_rows`.
+  quantile_lines(const shape& original, const axes& along, bool in_rows) {
+    const axis_set chosen(along, original);
+    int first = 0;
+    int end = original.size();
+    while (first < end && !chosen.contains(first)) ++first;
+    while (first < end && !chosen.contains(end - 1)) --end;
+    if (in_rows || end - first != along.size()) end = original.size();
+    const auto take = [&](int from, int to, bool is_reduced, int64& product) {
+      for (int axis = from; axis < to; ++axis) {
+        if (chosen.contains(axis) != is_reduced) continue;
+        if (is_reduced) reduced.push_back(order.size());
+        order.push_back(axis);
+        extents.push_back(original[axis]);
+        product *= original[axis];
+      }
+    };
+    take(0, end, false, form.outer);
+    take(0, end, true, form.length);
+    take(end, original.size(), false, form.inner);
+  }
+};
+
+/// The rank at or below each fraction.
+inline std::vector<std::int64_t> ranks_below(std::span<const double> fractions, int64 length) {
+  const subnormal_scope exact;
+  std::vector<std::int64_t> ranks;
+  ranks.reserve(fractions.size());
+  for (const double q : fractions) ranks.push_back(static_cast<int64>(quantile_place(q, length)));
+  return ranks;
+}
+
+/// With the ranks that `read_quantile` also reads.
+inline std::vector<std::int64_t> with_next_and_last(const std::vector<std::int64_t>& ranks,
+                                                    int64 length) {
+  std::vector<std::int64_t> all = ranks;
+  for (const std::int64_t rank : ranks) all.push_back(std::min<std::int64_t>(rank + 1, length - 1));
+  all.push_back(length - 1);
+  return distinct_ranks(std::move(all));
+}
+
+/// Where a selection has stored what is `picked` for each fraction and row.
+inline layout picked_starts(const shape& of_fractions, const shape& of_rows) {
+  layout starts = contiguous_layout(of_fractions, 1);
+  const layout rows = contiguous_layout(of_rows, 1);
+  for (int axis = 0; axis < rows.rank(); ++axis) {
+    starts.add_axis(of_rows[axis], rows.steps[axis] * element_count(of_fractions));
+  }
+  for (int axis = 0; axis < starts.rank(); ++axis) starts.steps[axis] *= picked::size;
+  return starts;
+}
+
+/// `q` is an array or a scalar that holds the `fractions`. Its axes come first in the result.
 template <class Result, class X, class Q>
-gpu_array<public_t<Result>> quantiles_of(X&& x, const Q& q, const axes& along, bool is_median) {
+gpu_array<public_t<Result>> quantiles_of(X&& x, const Q& q, std::span<const double> fractions,
+                                         const axes& along, bool is_median) {
   using element = element_t<X>;
   require_real_numbers<X>();
-  const shape extents = x.shape();
-  const axis_set reduced(along, extents);
-  shape kept;
-  axes order;
-  std::int64_t length = 1;
-  for (int axis = 0; axis < extents.size(); ++axis) {
-    if (reduced.contains(axis)) continue;
-    kept.push_back(extents[axis]);
-    order.push_back(axis);
-  }
-  for (const std::int64_t axis : along) {
-    length *= extents[axis];
-    order.push_back(axis);
-  }
-  array_ref rows = contiguous_elements(gpuarray::transpose(std::forward<X>(x), order));
-  try_reshape(rows.view, {element_count(kept), length});
-  const array_ref sorted = sorted_rows<element, false>(rows);
+  const device where = x.device();
+  quantile_lines lined(x.shape(), along, false);
+  if (!stays_strided<element>(where, lined.form)) lined = {x.shape(), along, true};
+  const lines& form = lined.form;
+  const array_ref source =
+      contiguous_elements(gpuarray::transpose(std::forward<X>(x), lined.order));
+  layout starts =
+      without_axes(contiguous_layout(lined.extents, 1), axis_set(lined.reduced, lined.extents));
+  const int kept_axes = starts.rank();
 
-  layout starts = contiguous_layout(kept, 1);
-  for (int axis = 0; axis < kept.size(); ++axis) starts.steps[axis] *= length;
-  auto fractions = rearranged(q, [&](layout view) {
-    for (int axis = 0; axis < kept.size(); ++axis) view.add_axis(1, 0);
+  const std::vector<std::int64_t> ranks = ranks_below(fractions, form.length);
+  const bool are_picked = where.is_gpu() && form.size() > 0 && selects_by_radix(form, ranks.size());
+  array_ref ranked;
+  if (are_picked) {
+    const profiler_range range("gpuarray::quantile");
+    const array_use reading(source, use::read);
+    ranked =
+        picked_on_gpu<bits_of_t<element>>(where, job_for<element, false>(source, {}), form, ranks);
+    starts = picked_starts(q.shape(), starts.extents);
+  } else if (where.is_gpu() || form.size() == 0) {
+    ranked = sorted_lines<element, false>(source, form);
+  } else {
+    ranked = allocate(where, source.view.extents, sizeof(element));
+    const array_use reading(source, use::read);
+    partition_on_cpu<false>(job_for<element, false>(source, ranked), form,
+                            with_next_and_last(ranks, form.length));
+  }
+
+  auto spread = rearranged(q, [&](layout view) {
+    for (int axis = 0; axis < kept_axes; ++axis) view.add_axis(1, 0);
     return view;
   });
-  auto values = make_call<Result>(
-      read_quantile<element, Result>{elements_of<element>(sorted), length, is_median},
-      std::move(fractions), make_position(starts));
-  access::tree(values).whole.where = sorted.where();
+  auto values =
+      make_call<Result>(read_quantile<element, Result>{elements_of<element>(ranked), form.length,
+                                                       form.inner, are_picked, is_median},
+                        std::move(spread), make_position(starts));
+  access::tree(values).whole.where = where;
   return values;
 }
 
@@ -66,8 +139,9 @@ gpu_array<public_t<Result>> quantiles_of(X&& x, const Q& q, const axes& along, b
 /// if there is none. Integers give `double`.
 template <array_like X>
 [[nodiscard]] auto median(X&& x, const axes& along) {
+  const double half = 0.5;
   return detail::quantiles_of<detail::quantile_t<detail::element_t<X>>>(
-      std::forward<X>(x), detail::make_scalar<double>(0.5), along, true);
+      std::forward<X>(x), detail::make_scalar<double>(half), {&half, 1}, along, true);
 }
 
 template <array_like X>
@@ -82,19 +156,20 @@ template <array_like X>
 [[nodiscard]] auto quantile(X&& x, double q, const axes& along) {
   detail::require_fraction(q);
   return detail::quantiles_of<detail::quantile_t<detail::element_t<X>>>(
-      std::forward<X>(x), detail::make_scalar<double>(q), along, false);
+      std::forward<X>(x), detail::make_scalar<double>(q), {&q, 1}, along, false);
 }
 
-/// Several quantiles from one sort. The axes of `q` come first in the result. Waits to check `q`.
+/// Several quantiles. The axes of `q` come first in the result. Waits to check `q`.
 template <array_like X, array_like Q>
 [[nodiscard]] auto quantile(X&& x, const Q& q, const axes& along) {
   using common = detail::promote_t<detail::element_t<X>, detail::element_t<Q>>;
   detail::require_real_numbers<Q>();
   detail::require_same_device(x.device(), q.device());
   const gpu_array<double> fractions = q.template astype<double>();
-  for (const double each : fractions.get()) detail::require_fraction(each);
-  return detail::quantiles_of<detail::quantile_t<common>>(std::forward<X>(x), fractions, along,
-                                                          false);
+  const std::vector<double> on_host = fractions.get();
+  for (const double each : on_host) detail::require_fraction(each);
+  return detail::quantiles_of<detail::quantile_t<common>>(std::forward<X>(x), fractions, on_host,
+                                                          along, false);
 }
 
 template <array_like X, class Q>

@@ -1,30 +1,43 @@
-// The functor that reads a quantile from a sorted row.
+// The functor that reads a quantile from the elements of the ranks around it.
 #pragma once
 
 #include <gpuarray/kernel/algorithm/order.hpp>
+#include <gpuarray/kernel/sorting/radix_select.hpp>
 
 namespace gpuarray::detail {
+
+GPUARRAY_DETAIL_INLINE double quantile_place(double q, int64 length) {
+  return rounded::multiply(q, static_cast<double>(length - 1));
+}
 
 template <class K, class Result>
 struct read_quantile {
   GPUARRAY_DETAIL_NAMED("algorithm/read_quantile.hpp", "", read_quantile, K, Result);
-  const stored_t<K>* sorted;
+  const stored_t<K>* ranked;
   int64 length;
+  int64 step;
+  /// Otherwise `ranked` has whole lines, which agree with a sort where they are read.
+  bool are_picked;
   bool is_median;
 
-  GPUARRAY_DETAIL_INLINE double value_at(int64 index) const {
-    return comparable<K, double>(sorted[index]);
+  /// Which zero has a rank depends on the method, so both count as 0.
+  GPUARRAY_DETAIL_INLINE double value_at(int64 start, int64 rank, int if_picked) const {
+    const double value =
+        comparable<K, double>(ranked[start + (are_picked ? if_picked : rank * step)]);
+    return value == 0 ? 0.0 : value;
   }
 
   GPUARRAY_DETAIL_INLINE double interpolate(double q, int64 start) const {
     using namespace rounded;  // NOLINT(google-build-using-namespace)
-    if (length == 0 || op::is_nan{}(value_at(start + length - 1))) return real_nan<double>();
-    const double place = multiply(q, static_cast<double>(length - 1));
+    if (length == 0 || op::is_nan{}(value_at(start, length - 1, picked::last))) {
+      return real_nan<double>();
+    }
+    const double place = quantile_place(q, length);
     const auto below = static_cast<int64>(place);
     const double weight = subtract(place, static_cast<double>(below));
-    const double low = value_at(start + below);
+    const double low = value_at(start, below, picked::at_rank);
     if (weight == 0) return low;
-    const double high = value_at(start + below + 1);
+    const double high = value_at(start, below + 1, picked::at_next_rank);
     const double gap = subtract(high, low);
     const double sum = add(low, high);
     if (!is_finite_real(is_median ? sum : gap)) {
