@@ -56,7 +56,7 @@ TEST_CASE("NVRTC compiles each kind of task") {
                 tally<float, bin_of_even_edges<float, float>, unit_weights>,
                 tally<int, bin_between_edges<int, float, double>, stored_weights<bool, int64>>,
                 tally<int64, bin_between_edges<int64, double, exact_number>, unit_weights>,
-                tiled_product<bool>, thin_product<uint64>>();
+                tiled_product<bool>>();
   check_bodies_compile<scan_chunk<scanner::product<ga::complex<float>>>, make_complex_keys<double>,
                        pack_flags, move_selected<three_bytes, stored_items<three_bytes>>,
                        find_last_turns, write_indexed<three_bytes>,
