@@ -4,6 +4,7 @@
 #include <gpuarray/eval/replayed_position.hpp>
 #include <gpuarray/gpuarray.hpp>
 #include <gpuarray/kernel/distributions.hpp>
+#include <gpuarray/kernel/poisson.hpp>
 
 #include <cmath>
 #include <cstdint>

@@ -106,7 +106,7 @@ TEST_CASE("the extreme words give finite values") {
   CHECK_FALSE(std::signbit(draw::minus_log(~0U)));
   CHECK(std::fabs(draw::box_muller(0U, 0U).first - std::sqrt(66 * std::numbers::ln2)) < 1e-5);
   CHECK(std::fabs(draw::box_muller(0ULL, 0ULL).first - std::sqrt(130 * std::numbers::ln2)) < 1e-13);
-  CHECK(draw::poisson::by_inversion(1 - 0x1p-53, 9.99) < 50);
+  CHECK(draw::exact_poisson::by_inversion(1 - 0x1p-53, 9.99) < 50);
 }
 
 // Worked out from the documentation's rules with Python's integers and its math module.
@@ -119,6 +119,21 @@ TEST_CASE("poisson and permutation keep their sequences") {
   CHECK(values_of(rng.permutation(10)) == counts{8, 1, 3, 5, 6, 9, 4, 7, 0, 2});
   CHECK(values_of(rng.permutation(1'000'000'000'000)(slice(-3, none))) ==
         counts{404245526646, 135541451115, 654821193407});
+}
+
+TEST_CASE("poisson's shortcut through float changes no count") {
+  constexpr std::uint64_t seed = 0x1234567800000009;
+  // From 10^-3 to 10^8, with as many again on either side of the change of method at 10.
+  std::vector<double> rates(60000);
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    const double along = static_cast<double>(i) / static_cast<double>(rates.size());
+    rates[i] = i % 2 == 0 ? std::pow(10, 11 * along - 3) : 30 * along;
+  }
+  std::vector<std::int64_t> exact(rates.size());
+  for (std::size_t i = 0; i < rates.size(); ++i) {
+    exact[i] = ga::detail::draw::exact_poisson::count({seed, i}, rates[i]);
+  }
+  CHECK(same_bytes(generator(seed).poisson(ga::to_gpu(rates)).get(), exact));
 }
 
 TEST_CASE("a view of a draw has the values of that view of the stored draw") {

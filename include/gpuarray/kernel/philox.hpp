@@ -46,12 +46,15 @@ inline constexpr int parts_per_block = sizeof(Bits) == 4 ? 4 : 2;
 /// It holds every round's key, so that no kernel has to derive them.
 class philox {
  public:
-  GPUARRAY_FN explicit philox(uint64 key) {
+  GPUARRAY_DETAIL_INLINE explicit philox(uint64 key) {
+    GPUARRAY_DETAIL_UNROLL
     for (uint32 round = 0; round < rounds; ++round) {
       keys_[round][0] = static_cast<uint32>(key) + round * 0x9e3779b9U;
       keys_[round][1] = static_cast<uint32>(key >> 32) + round * 0xbb67ae85U;
     }
   }
+
+  GPUARRAY_DETAIL_INLINE uint64 key() const { return uint64{keys_[0][1]} << 32 | keys_[0][0]; }
 
   GPUARRAY_DETAIL_INLINE philox_block operator()(philox_block words) const {
     GPUARRAY_DETAIL_UNROLL
@@ -76,10 +79,14 @@ struct random_source {
   /// In a graph, where the generator stands at this replay. `start` then counts from there.
   const uint64* base = nullptr;
 
+  GPUARRAY_DETAIL_INLINE uint64 number_of(uint64 offset) const {
+    return (base != nullptr ? *base : 0) + start + offset;
+  }
+
   /// The upper words of the counter give each block as many private ones as a method needs.
   GPUARRAY_DETAIL_INLINE philox_block block(uint64 offset, uint32 attempt = 0,
                                             uint32 round = 0) const {
-    const uint64 number = (base != nullptr ? *base : 0) + start + offset;
+    const uint64 number = number_of(offset);
     return cipher({static_cast<uint32>(number), static_cast<uint32>(number >> 32), attempt, round});
   }
 
