@@ -75,8 +75,8 @@ TEST_CASE("histogram refuses bins that make no sense") {
 }
 
 TEST_CASE("every element of a histogram lies between its bin's edges", "[cards]") {
-  // Bins with a copy for each lane in shared memory, with fewer, with one, and with none.
-  for (const std::size_t bins : {7U, 1000U, 8192U, 9001U}) {
+  // Bins with a copy for each lane in shared memory, with fewer, with one, and with a cache.
+  for (const std::size_t bins : {7U, 1000U, 8192U, 30001U}) {
     CAPTURE(bins);
     const floats edges = histogram(ga::empty<float>(0), bins, {-0.7, 2.3}).second.get();
     floats values = random_values<float>(70001, -1000, 2500);
@@ -99,6 +99,53 @@ TEST_CASE("every element of a histogram lies between its bin's edges", "[cards]"
     CHECK(values_of(histogram(a, ga::to_gpu(edges)).first) == counts);
     CHECK(values_of(histogram(a, bins, {-0.7, 2.3}, ga::to_gpu(weights)).first) == sums);
   }
+}
+
+TEST_CASE("edges that are a few floats apart hold their own elements") {
+  floats values;
+  for (float value = 1000; value < 1000.1F; value = std::nextafter(value, 2000.F))
+    values.push_back(value);
+  for (const int bins : {30, 200, 700, 1500}) {
+    CAPTURE(bins);
+    const auto [counts, edges] = histogram(ga::to_gpu(values), bins);
+    const floats cuts = edges.get();
+    longs expected(cuts.size() - 1);
+    for (const float value : values) {
+      ++*(expected.begin() +
+          (std::upper_bound(cuts.begin(), cuts.end() - 1, value) - cuts.begin() - 1));
+    }
+    CHECK(values_of(counts) == expected);
+  }
+}
+
+TEST_CASE("bincount agrees with a loop for wide, skewed and misaligned data", "[cards]") {
+  // In one table, in windows on some cards, and through a cache.
+  for (const int bins : {300, 15000, 200000}) {
+    CAPTURE(bins);
+    ints values = random_values<int>(bins == 15000 ? 490003 : 30003, -bins, bins - 1);
+    for (int& value : values) value = value < 0 ? -value % 3 * 99 : value;
+    const ints weights = random_values<int>(values.size(), -9, 9);
+    longs counts(static_cast<std::size_t>(bins));
+    doubles sums(counts.size());
+    for (std::size_t i = 1; i < values.size(); ++i) {
+      ++counts[static_cast<std::size_t>(values[i])];
+      sums[static_cast<std::size_t>(values[i])] += weights[i];
+    }
+    const auto a = ga::to_gpu(values)(slice(1, none));
+    const auto b = ga::to_gpu(weights)(slice(1, none));
+    CHECK(same_bytes(bincount(a, bins).get(), counts));
+    CHECK(same_bytes(bincount(a, bins == 300 ? b.copy()(slice()) : b, bins).get(), sums));
+  }
+}
+
+TEST_CASE("a histogram of bytes agrees with a loop") {
+  const auto values = random_values<std::int8_t>(70001, -128, 127);
+  longs counts(5);
+  for (const std::int8_t value : values) {
+    if (value >= -100 && value <= 100)
+      ++counts[std::min(static_cast<std::size_t>(value + 100) / 40, std::size_t{4})];
+  }
+  CHECK(values_of(histogram(ga::to_gpu(values), 5, {-100, 100}).first) == counts);
 }
 
 TEST_CASE("bincount counts each value") {

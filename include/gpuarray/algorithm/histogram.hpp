@@ -5,10 +5,9 @@
 #include <gpuarray/kernel/algorithm/bins.hpp>
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <utility>
-#include <vector>
 
 namespace gpuarray {
 namespace detail {
@@ -24,28 +23,52 @@ struct no_weights {};
 template <class K>
 using edge_t = conditional_t<kind_of<K> == kind::floating, compute_t<K>, double>;
 
-/// `numpy.linspace`, computed in `Real`.
+template <class Real>
+even_steps<Real> steps_between(Real low, Real high, std::int64_t bins) {
+  // Halving is exact for ends so large that their distance overflows.
+  const Real scale = op::is_inf{}(high - low) ? 2 : 1;
+  return {low / scale, (high / scale - low / scale) / static_cast<Real>(bins), scale};
+}
+
+/// The edges of `numpy.histogram`, which cuts a range in `Real`.
 template <class Edge, class Real>
-std::vector<Edge> even_edges(Real low, Real high, std::int64_t bins) {
+even_edges<Edge> edges_between(Real low, Real high, std::int64_t bins) {
   if (low == high) {
     low -= Real{0.5};
     high += Real{0.5};
   }
-  // Halving is exact for ends so large that their distance overflows.
-  const Real scale = op::is_inf{}(high - low) ? 2 : 1;
-  const Real step = (high / scale - low / scale) / static_cast<Real>(bins);
-  std::vector<Edge> edges(static_cast<std::size_t>(bins) + 1, static_cast<Edge>(high));
-  for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
-    const volatile Real offset = static_cast<Real>(i) * step;  // volatile, so never contracted
-    edges[i] = static_cast<Edge>((offset + low / scale) * scale);
-  }
-  for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
-    if (!(edges[i] < edges[i + 1]) || op::is_inf{}(edges[i]) || op::is_inf{}(edges[i + 1])) {
-      fail<value_error>({"the range [", low, ", ", high, "] cannot be cut into ", bins,
-                         " bins with distinct, finite ", type_name<Edge>(), " edges"});
-    }
+  even_edges<Edge> edges{nullptr, bins, static_cast<Edge>(high), !is_same<Real, Edge>, {}, {}};
+  if constexpr (is_same<Real, Edge>) {
+    edges.in_own_type = steps_between(low, high, bins);
+  } else {
+    edges.in_double = steps_between(low, high, bins);
   }
   return edges;
+}
+
+/// How far rounding can move an edge's place from its number, in bins. An edge and the ends round
+/// once each at their own size, and seven other steps at the size of the range.
+template <class Edge>
+Edge margin_of(const even_edges<Edge>& edges) {
+  using limits = std::numeric_limits<Edge>;
+  const double low = edges[0];
+  const double high = edges.last;
+  const double step = (high - low) / static_cast<double>(edges.bins);
+  const bool is_ordinary = high - low < limits::max() / 2 && edges.bins < integer_max<int> &&
+                           step > limits::min() / limits::epsilon();
+  if (!is_ordinary) return limits::infinity();
+  const double size = std::max(-low, high);
+  return static_cast<Edge>((1.01 * (size / step) + 4 * static_cast<double>(edges.bins)) *
+                           limits::epsilon());
+}
+
+template <class Edge>
+bool are_distinct_and_finite(const even_edges<Edge>& edges) {
+  if (op::is_inf{}(edges[0]) || op::is_inf{}(edges.last)) return false;
+  for (std::int64_t i = 0; i < edges.bins; ++i) {
+    if (!(edges[i] < edges[i + 1])) return false;
+  }
+  return true;
 }
 
 inline void require_finite_range(const outer_edges& range) {
@@ -95,6 +118,7 @@ auto even_histogram(X&& x, std::int64_t bins, outer_edges range, Weights&& weigh
   using edge = edge_t<element>;
   require_real_numbers<X>();
   if (bins < 1) fail<value_error>({"a histogram needs at least one bin, but has ", bins});
+  refuse_in_capture("a histogram");
   check_shape(bins, 2 * sizeof(edge));
   const array_ref elements = contiguous_elements(std::forward<X>(x));
   const subnormal_scope scope(range);
@@ -109,14 +133,23 @@ auto even_histogram(X&& x, std::int64_t bins, outer_edges range, Weights&& weigh
   const double high = range.high.nearest;
   // Allocating first refuses an absurd count of bins with the library's own error.
   const array_ref edges = allocate(elements.where(), bins + 1, sizeof(edge));
-  const std::vector<edge> values =
-      is_measured ? even_edges<edge>(static_cast<edge>(low), static_cast<edge>(high), bins)
-                  : even_edges<edge>(low, high, bins);
-  upload(edges, values.data());
+  auto even = is_measured
+                  ? edges_between<edge>(static_cast<edge>(low), static_cast<edge>(high), bins)
+                  : edges_between<edge>(low, high, bins);
+  const edge margin = margin_of(even);
+  if (!(margin < edge{0.5}) && !are_distinct_and_finite(even)) {
+    fail<value_error>({"the range [", low, ", ", high, "] cannot be cut into ", bins,
+                       " bins with distinct, finite ", type_name<edge>(), " edges"});
+  }
+  even.edges = elements_of<edge>(edges);
+  for_each_index(elements.where(), bins + 1, even, cpu_in_order);
   using common = compared_t<element, edge, edge>;
-  bin_of_even_edges<element, edge> bin_of{
-      elements_of<edge>(edges), bins, common(values.front()), common(values.back()),
-      static_cast<edge>(bins) / (values.back() - values.front())};
+  bin_of_even_edges<element, edge> bin_of{even.edges,
+                                          bins,
+                                          common(even[0]),
+                                          common(even.last),
+                                          static_cast<edge>(bins) / (even.last - even[0]),
+                                          margin};
   if constexpr (exceeds_double<element>) {
     if (low != high) {
       bin_of.low = range.low;
@@ -169,12 +202,16 @@ auto count_values(X&& x, Weights&& weights, std::int64_t minlength) {
   const array_ref elements = contiguous_elements(std::forward<X>(x));
   std::int64_t bins = minlength;
   if (elements.view.size() > 0) {
-    const array_of_t<X> data(elements, {});
+    // Without its sign, a negative element is the greatest, so one reduction finds both.
+    using bits =
+        conditional_t<is_signed_integer<element>, unsigned_of_size<sizeof(element)>, element>;
+    const auto most = gpuarray::max(gpu_array<public_t<bits>>(elements, {})).item();
     if constexpr (is_signed_integer<element>) {
-      const auto least = gpuarray::min(data).item();
-      if (least < 0) fail<value_error>({"bincount cannot count the negative value ", least});
+      if (const auto value = static_cast<element>(most); value < 0) {
+        fail<value_error>({"bincount cannot count the negative value ", value});
+      }
     }
-    bins = std::max(bins, extent_sum(to_int64(+gpuarray::max(data).item()), 1));
+    bins = std::max(bins, extent_sum(to_int64(+most), 1));
   }
   return weighted_tally<element, double>(elements, bins, bin_by_value<element>{},
                                          std::forward<Weights>(weights));

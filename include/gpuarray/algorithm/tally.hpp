@@ -3,6 +3,7 @@
 
 #include <gpuarray/algorithm/lines.hpp>
 #include <gpuarray/kernel/algorithm/tally.hpp>
+#include <gpuarray/runtime/gpu_memories.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
 
 #include <algorithm>
@@ -33,6 +34,56 @@ void tally_on_cpu(const Tally& work) {
   }
 }
 
+/// `per_block` is how many elements a block would take with one window.
+inline tally_table table_for(const gpu_memories& card, std::int64_t bins, std::int64_t count,
+                             std::int64_t per_block, int partial_size, int most_copies,
+                             int most_windows) {
+  using policy = tally_policy;
+  const std::int64_t windows = divide_up(bins, card.most_shared / partial_size);
+  if (windows > most_windows || (windows > 1 && count / bins < policy::least_per_windowed_bin)) {
+    return {1 << policy::cache_bits, 0, 0};
+  }
+  tally_table table{static_cast<int>(divide_up(bins, windows)), 0, static_cast<int>(windows)};
+  // Clearing a place and adding it up cost as much as counting an element.
+  const auto most_places = std::min<std::int64_t>(
+      std::min(card.most_shared, policy::bytes_for_copies) / partial_size, per_block);
+  while (2 << table.copy_bits <= most_copies && table.size * 2 << table.copy_bits <= most_places) {
+    ++table.copy_bits;
+  }
+  return table;
+}
+
+template <class K, class Binner, class Weights>
+void tally_on_gpu(device where, tally<K, Binner, Weights> work) {
+  using task = tally<K, Binner, Weights>;
+  using policy = tally_policy;
+  constexpr int partial_size = sizeof(typename Weights::partial);
+  const auto lead_of = [](const auto* first) {
+    return static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(first) / sizeof *first) %
+                            task::pack_size);
+  };
+  work.lead = lead_of(work.elements);
+  work.packs = std::max<int64>(work.count - work.lead, 0) / task::pack_size;
+  if constexpr (Weights::item_size > 0) {
+    if (lead_of(work.weights.weights) != work.lead) work.packs = 0;
+  }
+
+  const gpu_memories& card = state_of<gpu_memories>(where);
+  const std::int64_t most_blocks = divide_up(work.count, policy::threads * task::pack_size);
+  work.table = table_for(
+      card, task::is_by_byte ? 256 : work.bins, work.count,
+      work.count / std::min<std::int64_t>(most_blocks, card.multiprocessors), partial_size,
+      Weights::item_size > 0 ? policy::most_weighted_copies : policy::most_copies,
+      Binner::searches ? 1 : policy::most_windows);
+  const int windows = std::max(work.table.windows, 1);
+  const std::int64_t per_window =
+      std::max(std::min<std::int64_t>(most_blocks, card.multiprocessors / windows),
+               divide_up(work.count, policy::most_per_block));
+  const int place_size = partial_size + (work.table.windows == 0 ? int{sizeof(uint32)} : 0);
+  launch_task(where, work, per_window * windows,
+              std::int64_t{work.table.size * place_size} << work.table.copy_bits);
+}
+
 /// The total of each bin, for contiguous `elements` of kernel type `K`.
 template <class K, class Binner, class Weights>
 gpu_array<public_t<typename Weights::total>> tallied(const array_ref& elements, std::int64_t bins,
@@ -40,26 +91,22 @@ gpu_array<public_t<typename Weights::total>> tallied(const array_ref& elements, 
   using total = typename Weights::total;
   const device where = elements.where();
   const array_ref totals = zeroed(where, bins, sizeof(total));
-  tally<K, Binner, Weights> work{elements_of<K>(elements),
-                                 elements.view.size(),
-                                 bins,
-                                 elements_of<total>(totals),
-                                 0,
-                                 bin_of,
-                                 weights};
+  const tally<K, Binner, Weights> work{elements_of<K>(elements),
+                                       elements.view.size(),
+                                       0,
+                                       0,
+                                       bins,
+                                       elements_of<total>(totals),
+                                       {},
+                                       bin_of,
+                                       weights};
   if (work.count == 0 || bins == 0) return {totals, {}};
   const profiler_range range("gpuarray::histogram");
   const array_use reading(elements, use::read);
   if (where.is_cpu()) {
     tally_on_cpu(work);
   } else {
-    using policy = tally_policy;
-    const std::int64_t bytes = bins * std::int64_t{sizeof(typename Weights::partial)};
-    work.copies = policy::most_copies;
-    while (work.copies > 0 && bytes > policy::shared_bytes / work.copies) work.copies /= 2;
-    const std::int64_t per_block = std::clamp<std::int64_t>(
-        work.count / policy::filling_blocks, policy::least_per_block, policy::most_per_block);
-    launch_task(where, work, divide_up(work.count, per_block), bytes * work.copies);
+    tally_on_gpu(where, work);
   }
   count_kernel();
   return {totals, {}};
