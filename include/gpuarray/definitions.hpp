@@ -17,6 +17,7 @@
 #include <condition_variable>
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <system_error>
@@ -67,6 +68,7 @@
 #include <gpuarray/runtime/array_use.ipp>
 #include <gpuarray/runtime/borrowers.ipp>
 #include <gpuarray/runtime/cuda.ipp>
+#include <gpuarray/runtime/echoes.ipp>
 #include <gpuarray/runtime/index_check.ipp>
 #include <gpuarray/runtime/pinned_memory.ipp>
 #include <gpuarray/runtime/pool.ipp>
@@ -75,6 +77,7 @@
 #include <gpuarray/runtime/startup.ipp>
 #include <gpuarray/runtime/stream.ipp>
 #include <gpuarray/runtime/stream_order.ipp>
+#include <gpuarray/runtime/tickets.ipp>
 #include <gpuarray/runtime/transfer.ipp>
 
 #if defined(GPUARRAY_DETAIL_LIGHTLY_OPTIMIZED)

@@ -161,22 +161,23 @@ TEST_CASE("draws, positions and a user's struct compile") {
   CHECK_THAT(ptx_of(source_of(all, kernel_kind::strided)), ContainsSubstring(".entry"));
 }
 
-TEMPLATE_TEST_CASE("both passes of the reducers compile", "",
-                   (detail::reducer::sum<ga::complex<float>, ga::complex<float>>),
-                   (detail::reducer::product<short, long long>), detail::reducer::norm<float>,
-                   detail::reducer::nan_mean<double>, (detail::reducer::variance<float, true>),
+template <class Wide>
+using in_floats = detail::reducer::in_floats<Wide, true>;
+
+TEMPLATE_TEST_CASE("both kernels of the reducers compile", "",
+                   (in_floats<detail::reducer::sum<ga::complex<float>, ga::complex<float>>>),
+                   (detail::reducer::product<short, long long>),
+                   in_floats<detail::reducer::norm<float>>, detail::reducer::nan_mean<double>,
+                   (in_floats<detail::reducer::variance<float, true>>),
                    (detail::reducer::extremum<bool, true, false>),
                    (detail::reducer::arg_extremum<double, false, true>)) {
   using term = detail::array_arg<typename TestType::input>;
   using out = typename TestType::result;
-  using merging = detail::reducer::of_states<TestType>;
   const detail::reduction_term<TestType, term> work{};
   const detail::plan_operand input[1]{};
-  using first = detail::reduction_family<out, TestType, term, true>;
-  using second =
-      detail::reduction_family<out, merging, detail::array_arg<typename TestType::state>, false>;
-  CHECK_THAT(ptx_of(program_of<first>(&work, input, kernel_kind::short_reduce)),
+  using family = detail::reduction_family<out, TestType, term, true>;
+  CHECK_THAT(ptx_of(program_of<family>(&work, input, kernel_kind::short_reduce)),
              ContainsSubstring(".entry"));
-  CHECK_THAT(ptx_of(program_of<second>(&work, input, kernel_kind::reduce)),
+  CHECK_THAT(ptx_of(program_of<family>(&work, input, kernel_kind::reduce)),
              ContainsSubstring(".entry"));
 }

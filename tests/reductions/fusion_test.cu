@@ -186,3 +186,21 @@ TEST_CASE("many long rows fuse, across several launches", "[large]") {
   const reals expected = by_rows(row, plain_softmax);
   for (const int index : {0, 299, 300, 599}) CHECK(is_near(x(index), expected, few_roundings));
 }
+
+TEST_CASE("reductions over the same axes share a pass on a GPU") {
+  const auto x = coarse_array({40, 7, 300});
+  const ga::axes along{0, 2};
+  const grouping planes(values_of(x), x.shape(), along);
+  auto centre = ga::empty<float>({1, 7, 1});
+  auto spread = ga::empty_like(centre);
+  const auto moments = [&](const ga::axes& other) {
+    ga::tie(centre, spread) = std::tuple(mean(x, along, ga::keepdims), var(x, other, ga::keepdims));
+  };
+  CHECK(cost_of([&] { moments(along); }).kernels == (x.device().is_gpu() ? 2 : 3));
+  CHECK(is_near(centre, planes.each(plain_mean), few_roundings));
+  CHECK(is_near(spread, planes.each(plain_variance), few_roundings));
+  CHECK(cost_of([&] { moments({0, 1, 2}); }).kernels == 3);
+  CHECK(is_near(spread,
+                reals(7, plain_variance(grouping(values_of(x), x.shape(), {0, 1, 2}).groups[0])),
+                few_roundings));
+}

@@ -136,6 +136,55 @@ TEST_CASE("sums and variances keep their digits") {
   CHECK(is_near(var(ga::to_gpu(values)), {plain_variance({values.begin(), values.end()})}, 1e-12L));
 }
 
+TEST_CASE("floats keep their digits at any size, length and axis") {
+  dice random(6);
+  constexpr long double half_place = 0x1.01p-24L;
+  for (const auto& [extents, axis] : std::vector<std::pair<ga::shape, int>>{
+           {{70'001}, 0}, {{9'001, 5}, 0}, {{37, 301}, 1}, {{500, 3}, 1}, {{19, 70}, 0}}) {
+    for (const int exponent : {0, -70, -130, 70, 120}) {
+      const auto offset = static_cast<float>(random.between(0, 1) * 100);
+      CAPTURE(extents, axis, exponent, offset);
+      std::vector<float> values(static_cast<std::size_t>(product_of(extents)));
+      for (float& value : values) {
+        value = std::ldexp(static_cast<float>(random.between(-99'999, 99'999)) / 77'777 + offset,
+                           exponent);
+      }
+      values[0] = std::ldexp(-200.F, exponent);
+      const auto x = ga::to_gpu(values, extents);
+      const grouping lines(values, extents, {axis});
+      const auto length = [](const reals& v) {
+        const long double root = std::sqrt(std::inner_product(v.begin(), v.end(), v.begin(), 0.L));
+        return root > std::numeric_limits<float>::max() ? infinity : root;
+      };
+      const auto spread = [](const reals& v) { return std::sqrt(plain_variance(v)); };
+      constexpr long double least = 0x1p-149L;
+      CHECK(is_near(mean(x, axis), lines.each(plain_mean), half_place, least));
+      CHECK(is_near(nanmean(x, axis), lines.each(plain_mean), half_place, least));
+      CHECK(is_near(norm(x, none, axis), lines.each(length), half_place, least));
+      CHECK(is_near(stddev(x, axis), lines.each(spread), 2 * half_place, least));
+      CHECK(is_near(nanstd(x, axis), lines.each(spread), 2 * half_place, least));
+    }
+  }
+  CHECK(var(ga::full<float>(1003, 0.1F)).item() == 0);
+  CHECK(sum(ga::to_gpu({1.F, 1e8F, -1e8F})).item() == 1);
+  CHECK(prod(ga::to_gpu({0x1p100F, 0x1p100F, 3.F, 0x1p-140F, 0x1p-60F})).item() == 3);
+  CHECK(std::signbit(prod(ga::to_gpu({2.F, -0.F})).item()));
+  CHECK(prod(ga::full<float>(30'000, 1.5F)).item() == infinity);
+  CHECK(
+      is_near(prod(ga::full<float>(30'000, 1.001F)), {std::pow(1.L * 1.001F, 30'000)}, half_place));
+}
+
+TEST_CASE("a result is read as it is now, however many came after it") {
+  const auto x = ga::to_gpu({1.F, 2.F, 4.F});
+  const auto first = sum(x);
+  auto changed = sum(x, 0).reshape({1});
+  changed += 1;
+  CHECK(changed.item() == 8);
+  CHECK((-sum(x)).item() == -7);
+  for (int turn = 0; turn < 1024; ++turn) (void)max(x);
+  CHECK(first.item() == 7);
+}
+
 TEST_CASE("complex reductions") {
   using complex = std::complex<float>;
   const auto z = ga::to_gpu<complex>({{1, 2}, {3, -4}, {3, 5}});

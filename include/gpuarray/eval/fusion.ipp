@@ -14,14 +14,14 @@ namespace gpuarray::detail {
 
 GPUARRAY_DETAIL_DEFINE bool fuse_or_resolve(const statement& work,
                                             std::span<const array_ref> targets,
-                                            const gpu_rows& on_gpu) {
+                                            const gpu_rows& on_gpu, const shared_pass& together) {
   // As when an expression is saved in pieces.
   if (std::none_of(work.inputs.begin(), work.inputs.end(), deferred_in)) return false;
   row_phases found(targets, work.inputs);
   const device where = targets[0].where();
   // A capture on the CPU records plain passes.
   if (!found.can_fuse || (where.is_cpu() && active_recorder != nullptr)) {
-    resolve_reductions(work.inputs);
+    resolve_reductions(work.inputs, together);
     return false;
   }
   found.rows.loops.is_masked = work.loops.is_masked;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/eval/deferred.hpp>
+#include <gpuarray/eval/shared_pass.hpp>
 
 #include <span>
 
@@ -11,6 +12,6 @@ namespace gpuarray::detail {
 array_ref run_reduction(const deferred& node, std::span<operand> inputs);
 
 /// Replaces lazy reductions by their results, computing each distinct one once.
-void resolve_reductions(std::span<operand> inputs);
+void resolve_reductions(std::span<operand> inputs, const shared_pass& together = {});
 
 }  // namespace gpuarray::detail

@@ -4,12 +4,14 @@
 #include <gpuarray/backend/cpu/reduce.hpp>
 #include <gpuarray/eval/reduction.hpp>
 #include <gpuarray/eval/reduction_numbers.hpp>
+#include <gpuarray/runtime/echoes.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace gpuarray::detail {
@@ -17,6 +19,16 @@ namespace gpuarray::detail {
 inline cpu_reduction_work cpu_work_of(const deferred& node, const void* work) {
   const auto* term = static_cast<const std::byte*>(work) + node.term_offset;
   return {&node.loops->on_cpu, work, term};
+}
+
+inline reduction_plan simplified(plan loops) {
+  reduction_plan work{std::move(loops)};
+  for (std::int64_t& extent : work.loops.extent) {
+    work.is_empty |= extent == 0;
+    extent = std::max<std::int64_t>(extent, 1);
+  }
+  simplify(work.loops, 1);
+  return work;
 }
 
 /// `ready` are the node's inputs, with none deferred.
@@ -27,14 +39,9 @@ inline array_ref reduce_ready(const deferred& node, std::span<const operand> rea
 
   const profiler_range range("gpuarray::reduction");
   const pass_use arrays({&result, 1}, ready);
-  reduction_plan work{make_plan(node.input_shape, {&result, 1}, ready)};
-  for (std::int64_t& extent : work.loops.extent) {
-    work.is_empty |= extent == 0;
-    extent = std::max<std::int64_t>(extent, 1);
-  }
-  simplify(work.loops, 1);
+  const reduction_plan work = simplified(make_plan(node.input_shape, {&result, 1}, ready));
   if (node.where.is_gpu()) {
-    launch_reduction(node.where, work, loops.on_gpu, node.work);
+    launch_reduction(node.where, work, loops.on_gpu, node.work, expect_echo(result));
   } else if (active_recorder != nullptr) {
     const std::shared_ptr<const void> kept = copy_of(node.work, loops.work_type);
     run_or_record(
@@ -47,8 +54,49 @@ inline array_ref reduce_ready(const deferred& node, std::span<const operand> rea
   return result;
 }
 
+/// The first lazy reduction with these loops, at any depth.
+inline const deferred* find_reduction(std::span<const operand> inputs,
+                                      const reduction_loops* loops) {
+  for (const operand& input : inputs) {
+    const deferred* node = deferred_in(input);
+    if (node != nullptr && node->loops != loops) node = find_reduction(node->inputs, loops);
+    if (node != nullptr) return node;
+  }
+  return nullptr;
+}
+
 class reduction_results {
  public:
+  /// Computes the members of the pass in it, if they can share it.
+  void share(std::span<const operand> inputs, const shared_pass& pass) {
+    std::vector<const deferred*> nodes;
+    std::vector<operand> ready;
+    for (const reduction_loops* member : pass.members) {
+      const deferred* node = nodes.emplace_back(find_reduction(inputs, member));
+      if (node == nullptr || node->where.is_cpu() || node->input_shape != nodes[0]->input_shape ||
+          node->reduced_axes != nodes[0]->reduced_axes || element_count(node->input_shape) == 0) {
+        return;
+      }
+      ready.insert(ready.end(), node->inputs.begin(), node->inputs.end());
+    }
+    if (nodes.empty()) return;
+    const deferred& first = *nodes[0];
+    std::vector<array_ref> outputs;
+    for (const deferred* node : nodes) {
+      outputs.push_back(
+          allocate(first.where, first.result_shape(), node->loops->on_cpu.result_size));
+      slot_of(*node) = outputs.back().memory;
+    }
+    const profiler_range range("gpuarray::reduction");
+    const pass_use arrays(outputs, ready);
+    plan loops = make_plan(first.input_shape, {outputs.data(), 1}, ready);
+    loops[0].address = 0;
+    loops[0].item_size = 1;
+    pass.launch(first.where, simplified(std::move(loops)), nodes.data(), outputs.data());
+    count_kernel();
+    require_in_range(ready, first.where);
+  }
+
   void resolve(std::span<operand> inputs) {
     for (operand& input : inputs) {
       const deferred* reduction = deferred_in(input);
@@ -59,15 +107,18 @@ class reduction_results {
   }
 
  private:
-  std::shared_ptr<buffer> result_of(const deferred& reduction) {
+  std::shared_ptr<buffer>& slot_of(const deferred& reduction) {
     const auto number = static_cast<std::size_t>(numbers_.number_of(reduction));
     if (number >= results_.size()) results_.resize(number + 1);
-    if (!results_[number]) {
-      std::vector<operand> ready(reduction.inputs.begin(), reduction.inputs.end());
-      resolve(ready);
-      results_[number] = reduce_ready(reduction, ready).memory;
-    }
     return results_[number];
+  }
+
+  std::shared_ptr<buffer> result_of(const deferred& reduction) {
+    if (const std::shared_ptr<buffer>& known = slot_of(reduction)) return known;
+    std::vector<operand> ready(reduction.inputs.begin(), reduction.inputs.end());
+    resolve(ready);
+    const array_ref result = reduce_ready(reduction, ready);
+    return slot_of(reduction) = result.memory;
   }
 
   reduction_numbers numbers_;
@@ -75,8 +126,11 @@ class reduction_results {
   std::vector<std::shared_ptr<buffer>> results_;
 };
 
-GPUARRAY_DETAIL_DEFINE void resolve_reductions(std::span<operand> inputs) {
-  reduction_results().resolve(inputs);
+GPUARRAY_DETAIL_DEFINE void resolve_reductions(std::span<operand> inputs,
+                                               const shared_pass& together) {
+  reduction_results results;
+  results.share(inputs, together);
+  results.resolve(inputs);
 }
 
 GPUARRAY_DETAIL_DEFINE array_ref run_reduction(const deferred& node, std::span<operand> inputs) {

@@ -1,7 +1,8 @@
-// The kernel that reduces a term over some axes. It has no atomics, so its order is fixed.
+// The kernel that reduces a term over some axes. The order of its sums is fixed.
 #pragma once
 
 #include <gpuarray/kernel/access.hpp>
+#include <gpuarray/kernel/host_echo.hpp>
 #include <gpuarray/kernel/reducers.hpp>
 
 namespace gpuarray::detail {
@@ -12,14 +13,16 @@ struct reduction_policy {
   static constexpr int group_size = 8;
   static constexpr int narrow_group_size = 16;
   static constexpr int group_registers = 32;
+  /// Threads take neighbours of up to this size, which they load as words.
+  static constexpr int widest_in_words = 2;
   /// Enough blocks to fill a large GPU twice.
   static constexpr int filling_blocks = 2048;
   /// Merging lanes has a cost, so each takes this many groups when there are results enough.
   static constexpr int groups_per_lane = 4;
   /// Neighbouring results that a block reads side by side, so that its loads coalesce.
   static constexpr int columns_per_block = 64;
-  /// A second pass reads little, so it adds lanes only until it has this many threads.
-  static constexpr int second_pass_threads = 1 << 16;
+  /// A team of shares has as many as give each lane of its last block this many states to merge.
+  static constexpr uint32 states_per_lane = 16;
   /// More shares balance the load better, but each leaves a state for each result of its block.
   /// So a block reads about this many bytes, as far as the bounds on their number allow.
   static constexpr int block_bytes = 128 << 10;
@@ -27,6 +30,8 @@ struct reduction_policy {
   static constexpr int most_sharing_blocks = 8 * filling_blocks;
   /// A share of fewer turns would not pay for its state.
   static constexpr int least_turns = 4;
+  /// A block's states fit in the shared memory of any GPU.
+  static constexpr unsigned most_state_bytes = 128;
 };
 
 template <class Reducer, class Term>
@@ -36,7 +41,9 @@ struct reduction_term {
 };
 
 /// In a block, `lanes` threads share each result, and take turns with its groups of elements.
-/// Several blocks, its `shares`, may share it too; each then stores a state for a second pass.
+/// Several blocks, its `shares`, may share it too. They form teams: each stores its states and
+/// takes a ticket, and whichever comes last merges the team's states, in order. Teams form teams in
+/// turn.
 struct reduction_grid {
   thread_map kept;     // from the number of a result to its place
   thread_map reduced;  // from the number of a group to its place
@@ -45,10 +52,18 @@ struct reduction_grid {
   uint32 lanes;
   uint32 results_per_block;
   uint32 groups_per_share;
+  uint32 shares;
+  uint32 team_shift;
   bool lanes_are_neighbours;
-  bool stores_states;
-  bool groups_fill_words;  // of every input: each is whole, aligned and made of neighbours
-  int64 share_bytes;       // between the states of successive shares
+  bool groups_fill_words;  // of every input: each whole one is aligned and made of neighbours
+  /// Where a result has too many elements for one launch, its state passes from one to the next.
+  bool resumes;
+  bool suspends;
+  unsigned char* carried;  // those states, laid out like the results from `first_result` on
+  unsigned char* first_result;
+  unsigned char* states;  // for each result of each block
+  uint32* tickets;        // for each block; 0 before the launch, and after it
+  host_echo echo;
 };
 
 /// Operand 0 is the output.
@@ -70,23 +85,44 @@ struct reduction_arguments {
 #if defined(__CUDACC__)
 
 /// Merges the states of `lanes` threads that are `spacing` apart, as a tree, into the first `left`.
-/// Every thread of the block has to call it.
+/// Every thread of the block has to call it. Neighbouring lanes come in whole warps.
 template <class Reducer>
 GPUARRAY_DETAIL_DEVICE void merge_lanes(const Reducer& reducer, typename Reducer::state& own,
                                         uint32 lane, uint32 lanes, uint32 spacing,
                                         uint32 left = 1) {
   using state = typename Reducer::state;
-  static_assert(sizeof(state) <= 128 && alignof(state) <= widest_access,
-                "gpuarray: reduce takes types of up to 128 bytes, aligned to at most 16");
+  static_assert(
+      sizeof(state) <= reduction_policy::most_state_bytes && alignof(state) <= widest_access,
+      "gpuarray: reduce takes types of up to 128 bytes, aligned to at most 16");
   state* mine = reinterpret_cast<state*>(shared_memory) + threadIdx.x;
   GPUARRAY_DETAIL_NO_UNROLL
   for (uint32 half = lanes / 2; half >= left; half /= 2) {
-    // Each thread writes its slot once, so one barrier a round is enough.
-    if (lane >= half && lane < 2 * half) *mine = own;
-    __syncthreads();
-    const uint32 partner = half * spacing;
-    if (lane < half) own = reducer.merge(own, mine[partner]);
+    slot<state> partner;
+    if (spacing == 1 && half < 32) {
+      uint32 words[words_for(sizeof own)] = {};
+      memcpy(words, &own, sizeof own);
+      GPUARRAY_DETAIL_UNROLL
+      for (uint32& word : words) word = __shfl_down_sync(~0U, word, half);
+      memcpy(static_cast<void*>(&partner), words, sizeof own);
+    } else {
+      // Each thread writes its slot once, so one barrier a round is enough.
+      if (lane >= half && lane < 2 * half) *mine = own;
+      __syncthreads();
+      const uint32 apart = half * spacing;
+      if (lane < half) partner.value = mine[apart];
+    }
+    if (lane < half) own = reducer.merge(own, partner.value);
   }
+}
+
+template <class Reducer, class Term, class Groups, int... Is>
+GPUARRAY_DETAIL_DEVICE void add_rows(const reduction_term<Reducer, Term>& work,
+                                     typename Reducer::state& total, const Groups& inputs,
+                                     int count, indices<Is...> /*rows*/) {
+  const typename Reducer::input values[] = {
+      static_cast<typename argument_of_op<Reducer, Term>::type>(work.term).template eval<0>(
+          row_of<Groups>{inputs, Is})...};
+  add_values(work.reducer, total, values, count);
 }
 
 /// Adds the first `count` rows of `inputs`, which are at least one.
@@ -94,55 +130,122 @@ template <int Size, class Reducer, class Term, class Groups>
 GPUARRAY_DETAIL_DEVICE void add_group(const reduction_term<Reducer, Term>& work,
                                       typename Reducer::state& total, const Groups& inputs,
                                       int count) {
-  GPUARRAY_DETAIL_UNROLL
-  for (int i = 0; i < Size; ++i) {
-    const auto value =
-        static_cast<typename argument_of_op<Reducer, Term>::type>(work.term).template eval<0>(
-            row_of<Groups>{inputs, i});
-    if (i > 0 && i >= count && !ignores_repeats<Reducer>) continue;
-    if constexpr (requires { work.reducer.add_next(total, value); }) {
-      i == 0 ? work.reducer.add(total, value) : work.reducer.add_next(total, value);
-    } else {
-      work.reducer.add(total, value);
-    }
-  }
+  add_rows(work, total, inputs, count, make_indices<Size>{});
 }
 
-/// Whether `Size` neighbours of each input could be loaded as whole words.
+/// Whether `Size` neighbours of each input in memory could be loaded as whole words.
 template <int Size, class... Ins>
 inline constexpr bool may_load_words =
-    ((is_in_memory<Ins> && Size * size_of<Ins> % widest_access == 0 && size_of<Ins> % 4 == 0 &&
-      alignof(stored_t<Ins>) <= widest_access) &&
+    (is_in_memory<Ins> || ...) &&
+    ((!is_in_memory<Ins> ||
+      (Size * size_of<Ins> % widest_access == 0 && alignof(stored_t<Ins>) <= widest_access)) &&
      ...);
+
+template <class Input, int Size>
+GPUARRAY_DETAIL_DEVICE void load_whole(group<Input, Size>& into, const cursor& from) {
+  if constexpr (is_in_memory<Input>) {
+    into.load_words(from);
+  } else {
+    into.load(from, Size);
+  }
+}
 
 template <class Out, class Reducer, class Term>
 GPUARRAY_DETAIL_DEVICE void store_total(const reduction_arguments<Reducer, Term>& args,
                                         const cursor& output,
                                         const typename Reducer::state& total) {
-  if (args.grid.stores_states) {
-    output.front<typename Reducer::state>() = total;
+  if constexpr (requires { args.work.reducer.outputs; }) {
+    args.work.reducer.store(reinterpret_cast<int64>(output.first), total);
   } else {
-    output.front<Out>() = convert<Out>(args.work.reducer.finish(total));
+    const auto result = convert<Out>(args.work.reducer.finish(total));
+    output.front<Out>() = result;
+    args.grid.echo.send(result);
+  }
+}
+
+/// Whether this block is the last of `members` to arrive, and can read what the others stored.
+GPUARRAY_DETAIL_DEVICE bool arrives_last(uint32* ticket, uint32 members) {
+  unsigned char& verdict = shared_memory[0];  // `merge_lanes` never uses slot 0
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    __threadfence();
+    const bool is_last = members == 1 || atomicAdd(ticket, 1U) == members - 1;
+    if (is_last) __threadfence();
+    if (is_last && members > 1) *ticket = 0;
+    verdict = is_last ? 1 : 0;
+  }
+  __syncthreads();
+  return verdict != 0;
+}
+
+/// Merges the states of all lanes and shares of a result into that of lane 0 of one block. Returns
+/// whether this is that block.
+template <class Reducer>
+GPUARRAY_DETAIL_DEVICE bool merge_shares(const Reducer& reducer, const reduction_grid& grid,
+                                         typename Reducer::state& total, uint32 lane, uint32 column,
+                                         uint32 share) {
+  using state = typename Reducer::state;
+  constexpr int at_once = sizeof(state) <= 16 ? 4 : 1;
+  state* states = reinterpret_cast<state*>(grid.states) + column;
+  uint32 block = blockIdx.x;                // whose place this block's states take
+  uint32 apart = grid.kept_blocks.divisor;  // the places of successive members of a team
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (uint32 count = grid.shares;; count = ((count - 1) >> grid.team_shift) + 1) {
+    merge_lanes(reducer, total, lane, grid.lanes,
+                grid.lanes_are_neighbours ? 1 : grid.results_per_block);
+    if (count == 1) return true;
+    if (lane == 0) states[block * grid.results_per_block] = total;
+    const uint32 team_size = 1U << grid.team_shift;
+    const uint32 first = share & (0 - team_size);
+    const uint32 members = count - first < team_size ? count - first : team_size;
+    block -= (share - first) * apart;
+    // A team's second place is no team's second place on another level.
+    if (!arrives_last(grid.tickets + block + apart, members)) return false;
+
+    total = reducer.start();
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (uint32 member = lane; member < members; member += at_once * grid.lanes) {
+      slot<state> parts[at_once];
+      GPUARRAY_DETAIL_UNROLL
+      for (uint32 i = 0, next = member; i < at_once; ++i, next += grid.lanes) {
+        parts[i].value = next < members ? states[(block + next * apart) * grid.results_per_block]
+                                        : reducer.start();
+      }
+      GPUARRAY_DETAIL_UNROLL
+      for (const slot<state>& part : parts) total = reducer.merge(total, part.value);
+    }
+    share >>= grid.team_shift;
+    apart <<= grid.team_shift;
   }
 }
 
 template <class Out, class Reducer, class Term, int Size, class... Ins, int... Is>
 GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Term>& args,
                                           type_list<Ins...> /*inputs*/, indices<Is...> /*each*/) {
+  using state = typename Reducer::state;
   constexpr int operands = reduction_arguments<Reducer, Term>::count;
   const reduction_grid& grid = args.grid;
   const uint32 outer = grid.inner.quotient(threadIdx.x);
   const uint32 inner = threadIdx.x - outer * grid.inner.divisor;
   const uint32 lane = grid.lanes_are_neighbours ? inner : outer;
   const uint32 share = grid.kept_blocks.quotient(blockIdx.x);
-  const uint32 number = (blockIdx.x - share * grid.kept_blocks.divisor) * grid.results_per_block +
-                        (grid.lanes_are_neighbours ? outer : inner);
+  const uint32 column = grid.lanes_are_neighbours ? outer : inner;
+  const uint32 number =
+      (blockIdx.x - share * grid.kept_blocks.divisor) * grid.results_per_block + column;
   place<operands> origin{};
   origin.advance(grid.kept, args.kept, 0, grid.kept.rank, number);
   origin.guard[0] = 0;
   const bool has_result = number < grid.kept.threads;
 
-  typename Reducer::state total = args.work.reducer.start();
+  const auto carried = [&]() -> state& {
+    const int64 bytes =
+        reinterpret_cast<int64>(cursor::into(args.kept[0], origin.offset[0]).first) -
+        reinterpret_cast<int64>(grid.first_result);
+    return reinterpret_cast<state*>(grid.carried)[bytes / static_cast<int64>(sizeof(Out))];
+  };
+
+  state total = args.work.reducer.start();
+  if (grid.resumes && share == 0 && lane == 0 && has_result) total = carried();
   const uint32 share_end = (share + 1) * grid.groups_per_share;
   const uint32 end = share_end < grid.reduced.threads ? share_end : grid.reduced.threads;
   GPUARRAY_DETAIL_NO_UNROLL
@@ -158,19 +261,23 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
       return cursor::into(args.reduced[1 + input], here.offset[1 + input]);
     };
     // Threads with a short row each would fetch every cache line once for each of its elements.
-    if (!may_load_words<Size, Ins...> || !grid.groups_fill_words) {
+    if (count < Size) {
       (at<Is>(inputs).load(start(Is), count), ...);
+    } else if (!may_load_words<Size, Ins...> || !grid.groups_fill_words) {
+      (at<Is>(inputs).load(start(Is), Size), ...);
     } else if constexpr (may_load_words<Size, Ins...>) {
-      (at<Is>(inputs).load_words(start(Is)), ...);
+      (load_whole(at<Is>(inputs), start(Is)), ...);
     }
     add_group<Size>(args.work, total, inputs, count);
   }
 
-  merge_lanes(args.work.reducer, total, lane, grid.lanes,
-              grid.lanes_are_neighbours ? 1 : grid.results_per_block);
-  cursor output = cursor::into(args.kept[0], origin.offset[0]);
-  output.first += share * grid.share_bytes;
-  if (lane == 0 && has_result) store_total<Out>(args, output, total);
+  if (!merge_shares(args.work.reducer, grid, total, lane, column, share)) return;
+  if (lane != 0 || !has_result) return;
+  if (grid.suspends) {
+    carried() = total;
+  } else {
+    store_total<Out>(args, cursor::into(args.kept[0], origin.offset[0]), total);
+  }
 }
 
 inline namespace GPUARRAY_DETAIL_COMPILER {

@@ -57,8 +57,8 @@ GPUARRAY_DETAIL_DEVICE void reduce_series(const reduction_arguments<Reducer, Ter
         first.load(cursor::into(input, offset), counts[0]);
         second.load(cursor::into(input, offset + apart), counts[1]);
       } else if constexpr (may_load_words<size, Ins...>) {
-        first.load_words(cursor::into(input, offset));
-        second.load_words(cursor::into(input, offset + apart));
+        load_whole(first, cursor::into(input, offset));
+        load_whole(second, cursor::into(input, offset + apart));
       }
       offset += is_halved ? step : 2 * step;
     };

@@ -2,7 +2,7 @@
 //   input, state, result   its types; 16-bit floats come and go as float;
 //   start()                the state of no elements;
 //   add(state, input)      takes in one element;
-//   add_next(state, input) optional: a faster `add`, for use after it;
+//   add_all(state, values, count)  optional: takes in the first `count` of an array, more cheaply;
 //   merge(a, b)            the state of the elements of both;
 //   finish(state)          the result.
 // Elements arrive in any order and grouping, but in the same one on every run.
@@ -85,6 +85,20 @@ struct sum {
   GPUARRAY_DETAIL_INLINE state start() const { return convert<state>(0); }
   GPUARRAY_DETAIL_INLINE void add(state& total, T x) const {
     total = merge(total, convert<state>(x));
+  }
+  /// A group of narrow integers fits in 32 bits, which take half the instructions.
+  template <int Size>
+  GPUARRAY_DETAIL_INLINE void add_all(state& total, const T (&values)[Size], int count) const
+    requires(sizeof(T) <= 2)
+  {
+    int32 subtotal = 0;
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < Size; ++i) subtotal += static_cast<int32>(values[i]);
+    if (count < Size) {
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 1; i < Size; ++i) subtotal -= i < count ? 0 : static_cast<int32>(values[i]);
+    }
+    total = merge(total, convert<state>(subtotal));
   }
   GPUARRAY_DETAIL_INLINE state merge(state a, state b) const { return op::add{}(a, b); }
   GPUARRAY_DETAIL_INLINE result finish(state total) const {
@@ -183,10 +197,15 @@ struct variance {
     add_deviation(s, x);
   }
 
-  GPUARRAY_DETAIL_INLINE void add_next(state& s, T x) const
+  template <int Size>
+  GPUARRAY_DETAIL_INLINE void add_all(state& s, const T (&values)[Size], int count) const
     requires(!SkipsNan)
   {
-    add_deviation(s, x);
+    add(s, values[0]);
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 1; i < Size; ++i) {
+      if (i < count) add_deviation(s, values[i]);
+    }
   }
 
   GPUARRAY_DETAIL_INLINE state merge(state a, state b) const {
@@ -208,18 +227,18 @@ struct variance {
     return static_cast<result>(takes_root != 0 ? rounded::sqrt(value) : value);
   }
 
+  GPUARRAY_DETAIL_INLINE static void move(state& s, wide centre) {
+    const wide shift = s.centre - centre;
+    const wide deviations = s.deviations + scaled(shift, s.count);
+    s = {centre, deviations, s.squares + real_dot(shift, s.deviations + deviations), s.count};
+  }
+
  private:
   GPUARRAY_DETAIL_INLINE static void add_deviation(state& s, T x) {
     const wide deviation = convert<wide>(x) - s.centre;
     s.deviations += deviation;
     s.squares += real_dot(deviation, deviation);
     s.count += 1;
-  }
-
-  GPUARRAY_DETAIL_INLINE static void move(state& s, wide centre) {
-    const wide shift = s.centre - centre;
-    const wide deviations = s.deviations + scaled(shift, s.count);
-    s = {centre, deviations, s.squares + real_dot(shift, s.deviations + deviations), s.count};
   }
 };
 
@@ -299,6 +318,26 @@ struct arg_extremum {
   GPUARRAY_DETAIL_INLINE void add(state& best, const input& x) const {
     if (!(SkipsNan && op::is_nan{}(x.value))) best = merge(best, x);
   }
+  /// Finds the value first, and then its index, as a 32-bit distance within the group.
+  template <int Size>
+  GPUARRAY_DETAIL_INLINE void add_all(state& best, const input (&values)[Size], int /*count*/) const
+    requires(!SkipsNan && !is_complex<T>)
+  {
+    T value = values[0].value;
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 1; i < Size; ++i) value = extreme_of<Greatest>(value, values[i].value);
+    int32 nearest = integer_max<int32>;
+    const auto find = [&](const auto& matches) {
+      GPUARRAY_DETAIL_UNROLL
+      for (const input& x : values) {
+        const auto distance = static_cast<int32>(x.index - values[0].index);
+        if (both(matches(x.value), distance < nearest)) nearest = distance;
+      }
+    };
+    find([&](T x) { return x == value; });
+    if (op::is_nan{}(value)) find(op::is_nan{});
+    best = merge(best, {value, values[0].index + nearest});
+  }
   GPUARRAY_DETAIL_INLINE state merge(const state& a, const state& b) const {
     const bool takes_b =
         either(beats(b.value, a.value), both(!beats(a.value, b.value), b.index < a.index));
@@ -315,29 +354,20 @@ struct arg_extremum {
   }
 };
 
-/// The second pass of a reduction that was shared among blocks: its elements are their states.
-template <class Reducer>
-struct of_states {
-  GPUARRAY_DETAIL_NAMED("reducers.hpp", "reducer::", of_states, code_argument<Reducer>);
-  using input = typename Reducer::state;
-  using state = typename Reducer::state;
-  using result = typename Reducer::result;
-
-  Reducer first_pass;
-
-  GPUARRAY_DETAIL_INLINE state start() const { return first_pass.start(); }
-  GPUARRAY_DETAIL_INLINE void add(state& total, const state& part) const {
-    total = merge(total, part);
-  }
-  GPUARRAY_DETAIL_INLINE state merge(const state& a, const state& b) const {
-    return first_pass.merge(a, b);
-  }
-  GPUARRAY_DETAIL_INLINE result finish(const state& total) const {
-    return first_pass.finish(total);
-  }
-};
-
 }  // namespace reducer
+
+/// The reducer that the CPU runs for `Reducer`: itself, or its base.
+template <class Reducer>
+struct cpu_form {
+  using type = Reducer;
+};
+template <class Reducer>
+  requires requires { typename Reducer::wide_reducer; }
+struct cpu_form<Reducer> {
+  using type = typename Reducer::wide_reducer;
+};
+template <class Reducer>
+using cpu_form_t = typename cpu_form<Reducer>::type;
 
 /// Whether adding an element twice is the same as adding it once.
 template <class Reducer>
@@ -346,6 +376,20 @@ template <class T, bool Greatest, bool SkipsNan>
 inline constexpr bool ignores_repeats<reducer::extremum<T, Greatest, SkipsNan>> = true;
 template <class T, bool Greatest, bool SkipsNan>
 inline constexpr bool ignores_repeats<reducer::arg_extremum<T, Greatest, SkipsNan>> = true;
+
+/// Adds the first `count` values, which are at least one. The rest repeat some of those.
+template <class Reducer, int Size>
+GPUARRAY_DETAIL_INLINE void add_values(const Reducer& reducer, typename Reducer::state& total,
+                                       const typename Reducer::input (&values)[Size], int count) {
+  if constexpr (requires { reducer.add_all(total, values, count); }) {
+    reducer.add_all(total, values, count);
+  } else {
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      if (i == 0 || i < count || ignores_repeats<Reducer>) reducer.add(total, values[i]);
+    }
+  }
+}
 
 namespace op {
 

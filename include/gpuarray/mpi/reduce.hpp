@@ -119,23 +119,24 @@ class split_reduction {
   /// For a reduction that joins them. Each process gets all the results.
   template <class Out>
   split_ref across_processes(const shape& result_shape) {
+    using on_cpu = cpu_form_t<Reducer>;
     split_ref result;
     state_merger merger;
     const digest identity = group_->together([&](collective_request& request) {
       request.details = with_reducer(collective_digest(*group_, input_));
       localize();
-      request.text = message({reducer_name<Reducer>, " of shape ", extents_, ", ", shares_, ", to ",
+      request.text = message({reducer_name<on_cpu>, " of shape ", extents_, ", ", shares_, ", to ",
                               type_name<Out>(), " of shape ", result_shape});
       const auto states =
-          run_now(prepare<typename Reducer::state>(reducer::partial<Reducer>{reducer_},
-                                                   std::move(input_.values)),
+          run_now(prepare<typename on_cpu::state>(reducer::partial<Reducer>{reducer_},
+                                                  std::move(input_.values)),
                   along_);
       merger = state_merger(*group_, access::ref(states), sizeof(Out));
       result = allocate_split(group_, result_shape, sizeof(Out),
                               partition::replicated(row_count(result_shape)));
     });
     result.place->identity = identity;
-    upload(result.own_rows(), merger.run(cpu_reducer<Out, Reducer>::finish, &reducer_));
+    upload(result.own_rows(), merger.run(cpu_reducer<Out, on_cpu>::finish, &reducer_));
     return result;
   }
 

@@ -2,8 +2,9 @@
 // its digest in the array that it writes, and a collective call compares those of what it reads.
 #pragma once
 
+#include <gpuarray/kernel/float_reducers.hpp>
 #include <gpuarray/kernel/ops/power.hpp>
-#include <gpuarray/kernel/reducers.hpp>
+
 #include <gpuarray/mpi/term.hpp>
 
 #include <algorithm>
@@ -36,6 +37,11 @@ struct scalar_reader {
   template <int... Is, class... Args>
   void add(const fields<indices<Is...>, Args...>& args) const {
     (add(at<Is>(args)), ...);
+  }
+
+  template <class Wide, bool IsExact>
+  void add(const reducer::in_floats<Wide, IsExact>& narrow) const {
+    add(static_cast<const Wide&>(narrow));
   }
 
   // These have members of several sizes, and so have padding.

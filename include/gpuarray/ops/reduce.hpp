@@ -4,6 +4,7 @@
 #include <gpuarray/array/gpu_array.hpp>
 #include <gpuarray/eval/reduction.hpp>
 #include <gpuarray/eval/reduction_node.hpp>
+#include <gpuarray/kernel/float_variance.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -92,7 +93,10 @@ struct prepared_reduction {
 template <class Result, class Reducer, array_like X>
 auto prepare(const Reducer& reducer, X&& x) {
   using element = element_t<X>;
-  if constexpr (is_half<element> && !is_same<term_t<X>, array_arg<element>>) {
+  using in_floats = reducer::in_floats<Reducer, !is_half<Result>>;
+  if constexpr (requires { in_floats::of(reducer); }) {
+    return prepare<Result>(in_floats::of(reducer), std::forward<X>(x));
+  } else if constexpr (is_half<element> && !is_same<term_t<X>, array_arg<element>>) {
     auto stored = cast_to<element>(std::forward<X>(x));
     return prepared_reduction<Result, Reducer, term_t<decltype(stored)>>{reducer,
                                                                          std::move(stored)};

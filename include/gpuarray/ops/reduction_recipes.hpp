@@ -68,6 +68,9 @@ struct mean {
     using result = inexact_t<number_t<X>>;
     if constexpr (SkipsNan && is_inexact<number_t<X>>) {
       return prepare<result>(reducer::nan_mean<compute_t<result>>{}, std::forward<X>(x));
+    } else if constexpr (!is_inexact<number_t<X>> && sizeof(number_t<X>) <= 2) {
+      // 64 bits hold their exact sum.
+      return summed<result>(std::forward<X>(x), static_cast<double>(span.size()));
     } else {
       return summed<result>(operand_as<result>(std::forward<X>(x)),
                             static_cast<double>(span.size()));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/runtime/array_transfer.hpp>
+#include <gpuarray/runtime/echoes.hpp>
 
 namespace gpuarray::detail {
 
@@ -16,7 +17,9 @@ GPUARRAY_DETAIL_DEFINE void download(const array_ref& source, void* target) {
   refuse_in_capture("a download, such as get() or item(),");
   if (!source.memory) return;
   const array_use reading(source, use::read);
-  transfer(source.where(), target, source.data(), byte_count(source), cudaMemcpyDeviceToHost);
+  if (!read_echo(source, target)) {
+    transfer(source.where(), target, source.data(), byte_count(source), cudaMemcpyDeviceToHost);
+  }
   report_replayed_indices();
 }
 

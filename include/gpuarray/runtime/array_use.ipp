@@ -15,6 +15,7 @@ GPUARRAY_DETAIL_DEFINE void evict_borrowers(buffer& memory, const layout& region
 GPUARRAY_DETAIL_DEFINE void log_write(buffer& memory, const layout& region) {
   for_each_alias(memory, region, [](buffer& each, const layout& view) {
     each.writes.record(view, current_capture());
+    each.echo.store(0, std::memory_order_relaxed);
   });
   if (memory.is_pending && active_recorder == nullptr && memory.is_filled_by(region)) {
     memory.is_pending = false;
@@ -39,6 +40,7 @@ GPUARRAY_DETAIL_DEFINE void begin_use(const array_ref& array, use how) {
   if (!writes && array.memory->is_pending) refuse_pending(array.view.extents);
   for_each_alias(*array.memory, array.view, [&](buffer& each, const layout& /*view*/) {
     each.order.before(stream_on(each.where), writes);
+    if (writes) each.echo.store(0, std::memory_order_relaxed);
   });
 }
 

@@ -39,6 +39,8 @@ class buffer {
   bool is_deferred = false;
   /// It has no values yet: it is the result of a graph that has not been replayed.
   std::atomic<bool> is_pending{false};
+  /// Unless it is 0, its one value also went to the host with this number, and has not changed.
+  std::atomic<std::uint64_t> echo{0};
   /// How many graphs and scalars keep it alive.
   std::atomic<long> keepers{0};
   write_log writes;

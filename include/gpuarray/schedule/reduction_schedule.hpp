@@ -27,22 +27,18 @@ class reduction_schedule {
   std::int64_t lanes = 1;
   std::int64_t results_per_block = block_threads;
   /// How many blocks share each result.
-  std::int64_t shares;
+  std::int64_t shares = 1;
 
-  /// `work` fits in one launch. With no `given_shares`, it chooses them. A second pass is never
-  /// short.
-  reduction_schedule(const reduction_plan& work, int group_size, bool is_second_pass,
-                     std::int64_t given_shares = 0)
+  /// `work` fits in one launch. Only a launch that has all of its results' elements may be short.
+  reduction_schedule(const reduction_plan& work, int group_size, bool may_be_short)
       : kept_axes_(work.only(false)),
         reduced_axes_(work.only(true)),
         kept(kept_axes_),
         reduced(reduced_axes_),
-        shares(std::max<std::int64_t>(given_shares, 1)),
         results_(kept_axes_.size()),
-        length_(reduced_axes_.size()),
-        is_second_pass_(is_second_pass) {
-    is_short = !is_second_pass && shares == 1 && !work.is_empty &&
-               length_ <= short_policy::longest_result && reduced_axes_.rank == 1;
+        length_(reduced_axes_.size()) {
+    is_short = may_be_short && !work.is_empty && length_ <= short_policy::longest_result &&
+               reduced_axes_.rank == 1;
     if (is_short) {
       lay_series();
       reduced.step_along(0, 1, short_policy::group_size);
@@ -57,8 +53,9 @@ class reduction_schedule {
         share_columns(groups);
       }
       // With no loads to coalesce, a thread takes neighbours, which a counter generates together.
-      reduced.add_all(walks_memory(reduced_axes_) ? lanes : 1, group_size);
-      if (given_shares == 0) choose_shares(work.loops);
+      const bool takes_neighbours = !walks_memory(reduced_axes_) || suits_words(group_size);
+      reduced.add_all(takes_neighbours ? 1 : lanes, group_size);
+      choose_shares(work.loops);
     }
     if (work.is_empty) reduced.map.threads = 0;
   }
@@ -71,23 +68,26 @@ class reduction_schedule {
   std::int64_t kept_blocks() const { return divide_up(kept.threads, results_per_block); }
   std::int64_t blocks() const { return kept_blocks() * shares; }
   std::int64_t shared_bytes(std::int64_t state_size) const {
-    return lanes > 1 ? threads_per_block() * state_size : 0;
+    return lanes > 1 || shares > 1 ? threads_per_block() * state_size : 0;
   }
 
-  /// `share_bytes` is 0 if the kernel is to store results, not states.
-  reduction_grid grid(std::int64_t share_bytes) const {
+  /// The launch adds the memory that it needs.
+  reduction_grid grid() const {
     const std::int64_t turns = divide_up(divide_up(reduced.threads, lanes), shares);
-    return {kept.map,
-            reduced.map,
-            divider::by(static_cast<uint32>(lanes_are_neighbours_ ? lanes : results_per_block)),
-            divider::by(static_cast<uint32>(kept_blocks())),
-            static_cast<uint32>(lanes),
-            static_cast<uint32>(results_per_block),
-            static_cast<uint32>(turns * lanes),
-            lanes_are_neighbours_,
-            share_bytes != 0,
-            groups_fill_words(),
-            share_bytes};
+    reduction_grid made{};
+    made.kept = kept.map;
+    made.reduced = reduced.map;
+    made.inner =
+        divider::by(static_cast<uint32>(lanes_are_neighbours_ ? lanes : results_per_block));
+    made.kept_blocks = divider::by(static_cast<uint32>(kept_blocks()));
+    made.lanes = static_cast<uint32>(lanes);
+    made.results_per_block = static_cast<uint32>(results_per_block);
+    made.groups_per_share = static_cast<uint32>(turns * lanes);
+    made.shares = static_cast<uint32>(shares);
+    made.team_shift = shift_to_cover(lanes * policy::states_per_lane);
+    made.lanes_are_neighbours = lanes_are_neighbours_;
+    made.groups_fill_words = groups_fill_words();
+    return made;
   }
 
  private:
@@ -103,15 +103,34 @@ class reduction_schedule {
     return false;
   }
 
+  /// Whether the inputs are narrow, and in runs that are whole words apart. One load for each
+  /// element would then take more instructions than the memory leaves time for.
+  bool suits_words(int group_size) const {
+    for (int index = 1; index < reduced_axes_.count(); ++index) {
+      const plan_operand& input = reduced_axes_[index];
+      if (input.is_position) continue;
+      if (input.stride[0] != 1 || input.item_size > policy::widest_in_words ||
+          input.item_size * group_size % widest_access != 0) {
+        return false;
+      }
+      for (int axis = 0; axis < max_rank; ++axis) {
+        const std::int64_t apart =
+            kept_axes_[index].stride[axis] | (axis > 0 ? input.stride[axis] : 0);
+        if (apart * input.item_size % widest_access != 0) return false;
+      }
+    }
+    return true;
+  }
+
   /// It changes how elements are loaded, but not their order.
   bool groups_fill_words() const {
     const thread_map& map = reduced.map;
-    if (map.step_shift != 0 || map.guard_limit[0] % static_cast<uint32>(map.most_steps) != 0) {
-      return false;
-    }
+    const bool are_whole = map.guard_limit[0] % static_cast<uint32>(map.most_steps) == 0;
+    if (map.step_shift != 0 || (is_short && !are_whole)) return false;
     uint32 low_bits = 0;
     for (std::size_t index = 1; index < reduced.operands.size(); ++index) {
       const kernel_operand& input = reduced.operands[index];
+      if (reduced_axes_.operands[index].is_position) continue;
       if (input.step != input.item_size) return false;
       low_bits |= static_cast<uint32>(reinterpret_cast<std::uintptr_t>(input.base));
       low_bits |= static_cast<uint32>(kept.operands[index].step);
@@ -171,16 +190,11 @@ class reduction_schedule {
 
   void share_columns(std::int64_t groups) {
     const std::int64_t row = kept_axes_.extent[0];
-    // A second pass reads little, from cache, and cannot be shared among blocks in any other way.
-    const std::int64_t width =
-        is_second_pass_ ? 1 : std::min<std::int64_t>(row, policy::columns_per_block);
+    const std::int64_t width = std::min<std::int64_t>(row, policy::columns_per_block);
     // With several very short rows of results in a block, neighbouring lanes read closer together.
     lanes_are_neighbours_ = row < sector_items && results_ > row;
     lanes = lanes_are_neighbours_ ? lanes_along_row(groups) : lanes_for(groups);
     lanes = std::min(lanes, power_of_two_below(block_threads / width));
-    if (is_second_pass_) {
-      lanes = std::min(lanes, power_of_two_below(divide_up(policy::second_pass_threads, results_)));
-    }
     results_per_block = block_threads / lanes;
     if (row < results_per_block) results_per_block -= results_per_block % row;
   }
@@ -200,7 +214,6 @@ class reduction_schedule {
 
   std::int64_t results_;
   std::int64_t length_;
-  bool is_second_pass_;
   bool lanes_are_neighbours_ = false;
 };
 

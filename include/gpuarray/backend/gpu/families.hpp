@@ -22,7 +22,7 @@ struct elementwise_family {
   using parts = type_list<Term>;
 };
 
-/// The pass that merges states is never short.
+/// Several reducers together are never short.
 template <class Out, class Reducer, class Term, bool MayBeShort>
 struct reduction_family {
   using subject = Out;

@@ -10,7 +10,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <thread>
 #include <vector>
 
 namespace gpuarray::detail {
@@ -54,12 +53,6 @@ class kernel_set {
   void launch(kernel_kind kind, device where, parameter_block& parameter, launch_size size) {
     const cudaError_t status = start(kind, where, parameter, size);
     if (status != cudaSuccess) fail_launch(status, where);
-  }
-
-  /// If a kernel that is about to be needed has yet to be compiled, a thread that does so.
-  virtual std::jthread prepare(kernel_kind /*kind*/, device /*where*/,
-                               std::size_t /*parameter_bytes*/) {
-    return {};
   }
 
  protected:

@@ -38,31 +38,20 @@ void launch_elementwise(device where, const plan& loops, const gpu_loop& compile
                         const void* term);
 
 struct gpu_reduction {
-  struct pass {
-    kernel_supply kernels;
-    int group_size;
-    std::size_t parameter_bytes;  // with nothing merged
-  };
-
-  pass first;
-  pass merging;
+  kernel_supply kernels;
+  int group_size;
   std::int64_t state_size;
+  bool may_be_short;
 };
 
-template <class Out, class Reducer, class Term, bool MayBeShort>
-inline constexpr gpu_reduction::pass gpu_pass_of{
-    kernels_of<reduction_family<Out, Reducer, Term, MayBeShort>>,
-    reduction_arguments<Reducer, Term>::group_size, sizeof(reduction_arguments<Reducer, Term>)};
-
-template <class Out, class Reducer, class Term>
+template <class Out, class Reducer, class Term, bool MayBeShort = true>
 inline constexpr gpu_reduction gpu_reduction_of{
-    gpu_pass_of<Out, Reducer, Term, true>,
-    gpu_pass_of<Out, reducer::of_states<Reducer>, array_arg<typename Reducer::state>, false>,
-    sizeof(typename Reducer::state)};
+    kernels_of<reduction_family<Out, Reducer, Term, MayBeShort>>,
+    reduction_arguments<Reducer, Term>::group_size, sizeof(typename Reducer::state), MayBeShort};
 
 /// `work` is the `reduction_term`.
 void launch_reduction(device where, const reduction_plan& whole, const gpu_reduction& compiled,
-                      const void* work);
+                      const void* work, host_echo echo = {});
 
 struct gpu_rows {
   kernel_supply kernels;

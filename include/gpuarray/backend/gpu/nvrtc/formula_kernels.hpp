@@ -6,9 +6,7 @@
 #include <gpuarray/backend/gpu/nvrtc/formula_source.hpp>
 
 #include <atomic>
-#include <exception>
 #include <mutex>
-#include <thread>
 
 namespace gpuarray::detail {
 
@@ -27,18 +25,6 @@ class formula_kernels final : public kernel_set {
 
   program source(kernel_kind kind, std::size_t parameter_bytes) const {
     return formula_source(graph_, family_).write(kind, parameter_bytes);
-  }
-
-  /// The launch that needs it waits for the thread, and meets any failure again.
-  std::jthread prepare(kernel_kind kind, device where, std::size_t parameter_bytes) override {
-    if (find(kind, where) != nullptr) return {};
-    auto compile = [input = source(kind, parameter_bytes), architecture = architecture_of(where)] {
-      try {
-        cached_code(input, architecture);
-      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): see above
-      }
-    };
-    return std::jthread(std::move(compile));
   }
 
  private:
