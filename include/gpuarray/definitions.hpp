@@ -41,6 +41,7 @@
 #include <gpuarray/backend/gpu/launch_rows.ipp>
 #include <gpuarray/backend/gpu/launch_task.ipp>
 #include <gpuarray/backend/gpu/nvrtc/supply.ipp>
+#include <gpuarray/backend/gpu/nvrtc/tiled_kernels.ipp>
 #include <gpuarray/check/builds.ipp>
 #include <gpuarray/check/first_use.ipp>
 #include <gpuarray/core/array_text.ipp>
@@ -55,6 +56,7 @@
 #include <gpuarray/eval/reduction.ipp>
 #include <gpuarray/eval/reduction_part.ipp>
 #include <gpuarray/eval/statement.ipp>
+#include <gpuarray/eval/tiled_reduction.ipp>
 #include <gpuarray/eval/tree.ipp>
 #include <gpuarray/ir/describe.ipp>
 #include <gpuarray/ops/create.ipp>

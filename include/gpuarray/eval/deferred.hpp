@@ -3,6 +3,7 @@
 
 #include <gpuarray/backend/cpu/fold.hpp>
 #include <gpuarray/backend/gpu/launch.hpp>
+#include <gpuarray/backend/gpu/nvrtc/tiled_kernels.hpp>
 #include <gpuarray/eval/tree.hpp>
 
 #include <cstddef>
@@ -25,6 +26,7 @@ struct reduction_loops {
   part_type part;
   const type_facts* result;
   erased_type work_type;
+  tiled_kernels* tiled;
 };
 
 template <class Out, class Reducer, class Term>
@@ -34,7 +36,8 @@ inline constexpr reduction_loops reduction_loops_of{
     gpu_reduction_of<Out, Reducer, Term>,
     part_type_of<reduction_term<Reducer, Term>>,
     &facts_of<Out>,
-    erase<reduction_term<Reducer, Term>>()};
+    erase<reduction_term<Reducer, Term>>(),
+    &tiled_kernels_of<Out, Reducer, Term>};
 
 /// A buffer that has not been computed. Its operand has an ordinary layout over the future result,
 /// so views and broadcasting need no special case.

@@ -20,7 +20,8 @@ GPUARRAY_DETAIL_DEFINE bool fuse_or_resolve(const statement& work,
   row_phases found(targets, work.inputs);
   const device where = targets[0].where();
   // A capture on the CPU records plain passes.
-  if (!found.can_fuse || (where.is_cpu() && active_recorder != nullptr)) {
+  if (!found.can_fuse || is_better_tiled(found.nodes) ||
+      (where.is_cpu() && active_recorder != nullptr)) {
     resolve_reductions(work.inputs, together);
     return false;
   }

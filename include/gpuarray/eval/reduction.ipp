@@ -4,6 +4,7 @@
 #include <gpuarray/backend/cpu/reduce.hpp>
 #include <gpuarray/eval/reduction.hpp>
 #include <gpuarray/eval/reduction_numbers.hpp>
+#include <gpuarray/eval/tiled_reduction.hpp>
 #include <gpuarray/runtime/echoes.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
 
@@ -33,6 +34,7 @@ inline reduction_plan simplified(plan loops) {
 
 /// `ready` are the node's inputs, with none deferred.
 inline array_ref reduce_ready(const deferred& node, std::span<const operand> ready) {
+  if (array_ref tiled = reduce_in_tiles(node, ready); tiled.memory) return tiled;
   const reduction_loops& loops = *node.loops;
   array_ref result = allocate(node.where, node.result_shape(), loops.on_cpu.result_size);
   if (result.view.size() == 0) return result;
@@ -79,7 +81,7 @@ class reduction_results {
       }
       ready.insert(ready.end(), node->inputs.begin(), node->inputs.end());
     }
-    if (nodes.empty()) return;
+    if (nodes.empty() || is_better_tiled(nodes)) return;
     const deferred& first = *nodes[0];
     std::vector<array_ref> outputs;
     for (const deferred* node : nodes) {
@@ -115,6 +117,9 @@ class reduction_results {
 
   std::shared_ptr<buffer> result_of(const deferred& reduction) {
     if (const std::shared_ptr<buffer>& known = slot_of(reduction)) return known;
+    if (const array_ref nested = reduce_nested(reduction, reduction.inputs); nested.memory) {
+      return slot_of(reduction) = nested.memory;
+    }
     std::vector<operand> ready(reduction.inputs.begin(), reduction.inputs.end());
     resolve(ready);
     const array_ref result = reduce_ready(reduction, ready);
@@ -135,6 +140,7 @@ GPUARRAY_DETAIL_DEFINE void resolve_reductions(std::span<operand> inputs,
 
 GPUARRAY_DETAIL_DEFINE array_ref run_reduction(const deferred& node, std::span<operand> inputs) {
   require_fresh(inputs, node.input_shape);
+  if (array_ref nested = reduce_nested(node, inputs); nested.memory) return nested;
   resolve_reductions(inputs);
   return reduce_ready(node, inputs);
 }

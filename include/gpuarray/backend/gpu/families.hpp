@@ -12,7 +12,16 @@
 
 namespace gpuarray::detail {
 
-enum class kernel_kind : std::uint8_t { packed, strided, reduce, short_reduce, rows, task };
+enum class kernel_kind : std::uint8_t {
+  packed,
+  strided,
+  reduce,
+  short_reduce,
+  rows,
+  tiled,
+  direct,
+  task
+};
 
 // Each has `subject`, the kernels' first template argument, and `parts`, which a formula describes.
 

@@ -68,7 +68,7 @@ class formula_source {
     need(entry.header);
 
     program made;
-    made.source = message({includes_, "namespace gpuarray::detail {\n", definitions,
+    made.source = message({includes_, "namespace gpuarray::detail {\n", definitions, family_.tiling,
                            "static_assert(sizeof(", entry.parameter, ") == ", parameter_bytes,
                            ");\n}\nusing namespace gpuarray::detail;\n"});
     made.names.push_back(entry.kernel);
@@ -86,6 +86,7 @@ class formula_source {
   entry_point entry_for(kernel_kind kind, const std::string& phases) const {
     const std::string reduction = "reduction_arguments<reducer0, term0>";
     const std::string rows = "<subject, term0, type_list<" + phases + ">>";
+    const std::string tiled = "tiling, " + phases + ">";
     switch (kind) {
       case kernel_kind::packed:
         return {"elementwise.hpp", "packed_kernel<subject, term0>",
@@ -101,6 +102,12 @@ class formula_source {
         return {"reduce_short.hpp", "short_reduce_kernel<subject, reducer0, term0>", reduction};
       case kernel_kind::rows:
         return {"rows.hpp", "rows_kernel" + rows, "rows_arguments" + rows};
+      case kernel_kind::tiled:
+        return {"tiled/reduce.hpp", "tiled_reduce_kernel<subject, " + tiled,
+                "tiled_arguments<" + tiled};
+      case kernel_kind::direct:
+        return {"tiled/direct.hpp", "direct_reduce_kernel<subject, " + tiled,
+                "tiled_arguments<" + tiled};
       case kernel_kind::task:
         break;
     }

@@ -13,7 +13,8 @@ namespace gpuarray::detail {
 struct family_facts {
   const type_facts* subject;
   std::span<const part_type> parts;
-  int group_size;  // of a reduction
+  int group_size;           // of a reduction
+  const char* tiling = "";  // of a tiled one: the source that defines it
 };
 
 /// The formulas that one statement of the program has needed so far. Each serves as long as what it

@@ -9,6 +9,9 @@
 
 namespace gpuarray::detail {
 
+/// Only the stand-in for NVRTC makes code that runs here. A test that names none has none.
+inline const int hides_real_nvrtc = setenv("GPUARRAY_NVRTC", "/nowhere", 0);
+
 GPUARRAY_DETAIL_DEFINE device default_device() {
   const char* name = std::getenv("GPUARRAY_DEVICE");
   return name != nullptr && std::string_view(name) == "cpu" ? device::cpu() : device::gpu(0);

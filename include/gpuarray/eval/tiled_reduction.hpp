@@ -1,0 +1,21 @@
+// Runs the GPU reductions whose results share elements, are very short, or hold other reductions.
+#pragma once
+
+#include <gpuarray/eval/deferred.hpp>
+
+#include <span>
+
+namespace gpuarray::detail {
+
+// These two run nothing, and give an array without memory, where other kernels suit better.
+
+/// `inputs` are the node's own, or what they have been resolved to.
+array_ref reduce_in_tiles(const deferred& node, std::span<const operand> inputs);
+
+/// Only if there are lazy reductions among `inputs`, which are then never stored.
+array_ref reduce_nested(const deferred& node, std::span<const operand> inputs);
+
+/// Whether one of them is faster in tiles, and stored, than fused with its statement.
+bool is_better_tiled(std::span<const deferred* const> nodes);
+
+}  // namespace gpuarray::detail

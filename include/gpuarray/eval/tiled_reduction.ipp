@@ -1,0 +1,184 @@
+// Defines what tiled_reduction.hpp declares.
+#pragma once
+
+#include <gpuarray/eval/operands.hpp>
+#include <gpuarray/eval/reduction_part.ipp>
+#include <gpuarray/eval/tiled_reduction.hpp>
+#include <gpuarray/runtime/profiler_range.hpp>
+#include <gpuarray/schedule/direct_schedule.hpp>
+#include <gpuarray/schedule/tiled_schedule.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace gpuarray::detail {
+
+struct tiled_reduction_policy {
+  /// Any kernel does fewer elements in about the time of a launch, so they get none compiled.
+  static constexpr std::int64_t least_elements = 1 << 19;
+  /// An inner result is computed for each use, as for each coordinate of a force.
+  static constexpr std::int64_t most_inner_uses = 4;
+};
+
+class tiled_reduction {
+ public:
+  static bool is_worth_planning(const deferred& node, std::span<const operand> inputs) {
+    std::int64_t elements = element_count(node.input_shape);
+    for (const operand& input : inputs) {
+      const deferred* inner = deferred_in(input);
+      if (inner != nullptr && elements > 0) {
+        elements = std::max(elements, element_count(inner->input_shape));
+      }
+    }
+    return node.where.is_gpu() && elements >= tiled_reduction_policy::least_elements;
+  }
+
+  tiled_reduction(const deferred& node, std::span<const operand> inputs)
+      : node_(node), inputs_(inputs), work_{{plan(node.input_shape, 1, 0)}} {}
+
+  /// Returns whether a kernel suits.
+  bool schedule() {
+    const std::int64_t result_size = node_.loops->on_cpu.result_size;
+    work_.loops.set(0, contiguous_layout(node_.result_shape(), result_size));
+    // A sum keeps its rounding errors beside it.
+    work_.state_size = std::max(node_.loops->on_gpu.state_size, 2 * result_size);
+    work_.weight = add_part(node_);
+    if (work_.weight == 0 || inputs_.empty() || !add_inputs()) return false;
+    simplify(work_.loops, 1);
+    if (inner_length_ > 0) {
+      if (work_.loops.rank == max_rank) return false;
+      const int axis = work_.inner_axis = work_.loops.rank++;
+      work_.loops.extent[axis] = inner_length_;
+      for (int index = 1; index < work_.loops.count(); ++index) {
+        work_.loops[index].stride[axis] = inner_steps_[index];
+      }
+    }
+    if (!work_.fits_a_launch()) return false;
+    tiled_plan cut = work_;
+    launch_ = tiled_launch(work_.loops);
+    if (tiled_schedule(cut, launch_).run()) return true;
+    launch_ = tiled_launch(work_.loops);
+    return schedule_direct(work_, launch_);
+  }
+
+  bool is_direct() const { return launch_.is_direct; }
+
+  array_ref run() {
+    const reduction_loops& loops = *node_.loops;
+    array_ref result = allocate(node_.where, node_.result_shape(), loops.on_cpu.result_size);
+    const profiler_range range("gpuarray::reduction");
+    const pass_use arrays({&result, 1}, inputs_);
+    launch_.operands[0].base = displaced(launch_.operands[0].base, result.located().offset);
+    launch_.layout.dividing_parts = dividing_parts_;
+    loops.tiled->launch(node_.where, launch_, {loops.result, types_, values_, sources_});
+    count_kernel();
+    return result;
+  }
+
+ private:
+  /// Returns its weight.
+  std::int64_t add_part(const deferred& node) {
+    if (types_.size() == most_boxes) return 0;
+    if (node.loops->tiled->divides(node.work)) dividing_parts_ |= 1 << types_.size();
+    types_.push_back(node.loops->part);
+    values_.push_back({node.work});
+    return node.loops->tiled->weight(node.loops->part, node.work);
+  }
+
+  /// The inputs of the inner reductions follow the outer one's.
+  bool add_inputs() {
+    sources_.resize(inputs_.size());
+    for (std::size_t index = 0; index < inputs_.size(); ++index) {
+      const operand& input = inputs_[index];
+      if (deferred_in(input) == nullptr) {
+        if (!add_box(input, input.located(), 0, sources_[index])) return false;
+        continue;
+      }
+      std::size_t twin = 0;
+      while (inputs_[twin].memory != input.memory || inputs_[twin].view != input.view) ++twin;
+      sources_[index] = twin < index ? sources_[twin] : ~static_cast<int>(types_.size());
+      if (twin == index && !add_inner(input)) return false;
+    }
+    return true;
+  }
+
+  bool add_inner(const operand& results) {
+    const deferred& inner = *deferred_in(results);
+    const shape& extents = node_.input_shape;
+    int reduced_rank = 0;
+    for (int axis = 0; axis < inner.input_shape.size(); ++axis) {
+      reduced_rank += inner.reduced_axes.contains(axis) ? 1 : 0;
+    }
+    const layout uses = stretched(results.view, extents);
+    if (reduced_rank != 1 || extents.size() == max_rank ||
+        uses.size() / tiled_reduction_policy::most_inner_uses > without_repeats(uses).size()) {
+      return false;
+    }
+    const reduction_part part(results.memory, uses);
+    const std::int64_t length = part.input_shape[-1];
+    const std::int64_t weight = add_part(inner);
+    if (weight == 0 || length == 0 || (inner_length_ > 0 && inner_length_ != length)) return false;
+    inner_length_ = length;
+    work_.weight += weight * std::min<std::int64_t>(length, longest_unrolled_layers);
+    for (const operand& input : part.operands) {
+      if (deferred_in(input) != nullptr) return false;
+      const layout view = input.located();
+      const layout outer = without_axes(view, axis_set(-1, view.extents));
+      sources_.push_back(0);
+      if (!add_box(input, outer, view.steps[-1], sources_.back())) return false;
+    }
+    return true;
+  }
+
+  /// A tile's overhang pairs elements that the statement does not, so nothing may gather by them.
+  bool add_box(const operand& input, const layout& view, std::int64_t inner_step, int& source) {
+    plan& loops = work_.loops;
+    const int added = loops.count();
+    if (input.table || added > most_boxes) return false;
+    loops.operands.emplace_back();
+    loops.set(added, view, input.is_position);
+    inner_steps_[added] = inner_step;
+    int index = 1;
+    while (loops[index] != loops[added] || inner_steps_[index] != inner_step) ++index;
+    if (index < added) loops.operands.pop_back();
+    source = index - 1;
+    return true;
+  }
+
+  const deferred& node_;
+  std::span<const operand> inputs_;
+  tiled_plan work_;
+  int dividing_parts_ = 0;
+  std::int64_t inner_length_ = 0;
+  std::int64_t inner_steps_[1 + most_boxes] = {};
+  std::vector<part_type> types_;
+  std::vector<part_value> values_;
+  std::vector<int> sources_;
+  tiled_launch launch_{work_.loops};
+};
+
+GPUARRAY_DETAIL_DEFINE array_ref reduce_in_tiles(const deferred& node,
+                                                 std::span<const operand> inputs) {
+  if (!tiled_reduction::is_worth_planning(node, inputs)) return {};
+  tiled_reduction work(node, inputs);
+  return work.schedule() ? work.run() : array_ref();
+}
+
+GPUARRAY_DETAIL_DEFINE array_ref reduce_nested(const deferred& node,
+                                               std::span<const operand> inputs) {
+  if (std::none_of(inputs.begin(), inputs.end(), deferred_in)) return {};
+  return reduce_in_tiles(node, inputs);
+}
+
+GPUARRAY_DETAIL_DEFINE bool is_better_tiled(std::span<const deferred* const> nodes) {
+  for (const deferred* node : nodes) {
+    if (!tiled_reduction::is_worth_planning(*node, node->inputs)) continue;
+    tiled_reduction work(*node, node->inputs);
+    if (work.schedule() && !work.is_direct()) return true;
+  }
+  return false;
+}
+
+}  // namespace gpuarray::detail

@@ -1,0 +1,126 @@
+// The kernel for results of a few elements that few others share, as in pooling. Its loop over
+// them is unrolled, and reads memory directly.
+//
+// All four axes of its layout are reduced, and all of its grid's are kept. In a box, `multiple` is
+// 1 on an axis whose step is one element, 0 where it is none, and 2 otherwise. `offset` is the
+// number of bytes to which each result's first element is aligned.
+#pragma once
+
+#include <gpuarray/kernel/tiled/fold.hpp>
+#include <gpuarray/kernel/tiled/layout.hpp>
+
+namespace gpuarray::detail {
+
+#if defined(__CUDACC__)
+
+template <class Tiling, class Inputs>
+struct direct_row {
+  const tile_operand* operands;
+  unsigned char* const* bases;
+  int element;
+
+  template <int I>
+  GPUARRAY_DETAIL_DEVICE auto input() const {
+    using type = typename nth<I, Inputs>::type;
+    constexpr int source = Tiling::sources[I];
+    const int64 bytes = distance<source>(make_indices<tile_rank>{});
+    if constexpr (is_in_memory<type>) {
+      const auto* first = static_cast<const unsigned char*>(__builtin_assume_aligned(
+          bases[1 + source], constant<Tiling::layout.boxes[source].offset>));
+      return static_cast<value_t<type>>(*reinterpret_cast<const stored_t<type>*>(first + bytes));
+    } else {
+      return reinterpret_cast<int64>(bases[1 + source]) + bytes;
+    }
+  }
+
+ private:
+  template <int Box, int... Axes>
+  GPUARRAY_DETAIL_DEVICE int64 distance(indices<Axes...> /*each*/) const {
+    constexpr int size = Tiling::layout.boxes[Box].item_size;
+    int rest = element;
+    int64 bytes = 0;
+    ((bytes += int64{rest % constant<Tiling::layout.extent[Axes]>} *
+               (constant<Tiling::layout.boxes[Box].multiple[Axes]> > 1
+                    ? operands[1 + Box].step[Axes]
+                    : constant<Tiling::layout.boxes[Box].multiple[Axes]> * (size > 0 ? size : 1)),
+      rest /= constant<Tiling::layout.extent[Axes]>),
+     ...);
+    return bytes;
+  }
+};
+
+template <class Tiling, class Part>
+struct direct_source {
+  static constexpr int cells = Tiling::layout.cells[0];
+  static constexpr int operands = 1 + Tiling::layout.box_count;
+
+  const tiled_arguments<Tiling, Part>& args;
+  unsigned char* bases[cells][operands];
+
+  GPUARRAY_DETAIL_DEVICE void locate(int cell, uint32 number) {
+    constexpr int rank = Tiling::layout.rank;
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < operands; ++i) bases[cell][i] = args.operands[i].base;
+    GPUARRAY_DETAIL_UNROLL
+    for (int axis = 0; axis < rank; ++axis) {
+      const divider& along = args.grid.axes[axis];
+      const uint32 rest = axis + 1 < rank ? along.quotient(number) : 0;
+      const auto digit = static_cast<int>(number - rest * along.divisor);
+      number = rest;
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < operands; ++i) {
+        const auto stride = static_cast<int>(args.operands[i].stride[axis]);
+        bases[cell][i] = displaced(bases[cell][i], int64{digit} * stride);
+      }
+    }
+  }
+
+  struct taken {
+    const direct_source& source;
+    int first;
+
+    GPUARRAY_DETAIL_DEVICE auto element(int cell, int index) const {
+      using row = direct_row<Tiling, typename decltype(Part::term)::inputs>;
+      return element_of(at<0>(source.args.parts),
+                        row{source.args.operands, source.bases[cell], first + index});
+    }
+  };
+
+  template <int>
+  GPUARRAY_DETAIL_DEVICE taken take(int first) const {
+    return {*this, first};
+  }
+};
+
+inline namespace GPUARRAY_DETAIL_COMPILER {
+
+/// A thread's results are a block's threads apart. The grid's `turns` is the number of results.
+template <class Out, class Tiling, class Part>
+__global__ void __launch_bounds__(block_threads)
+    direct_reduce_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT tiled_arguments<Tiling, Part> args) {
+  constexpr int cells = Tiling::layout.cells[0];
+  const uint32 first = blockIdx.x * (cells * block_threads) + threadIdx.x;
+  const uint32 last = args.grid.turns - 1;
+  direct_source<Tiling, Part> source{args, {}};
+  GPUARRAY_DETAIL_UNROLL
+  for (int cell = 0; cell < cells; ++cell) {
+    const uint32 number = first + static_cast<uint32>(cell * block_threads);
+    source.locate(cell, number < last ? number : last);
+  }
+  const auto reducer = folding_form<Tiling, 0, Tiling::layout.step>(at<0>(args.parts).reducer);
+  slot<decltype(reducer.start())> totals[cells];
+  start_totals(reducer, totals);
+  fold<Tiling::layout.step>(reducer, totals, source);
+  // Past the end, threads store the last result again. A test here would hold back their loads.
+  GPUARRAY_DETAIL_UNROLL
+  for (int cell = 0; cell < cells; ++cell) {
+    *reinterpret_cast<Out*>(source.bases[cell][0]) =
+        convert<Out>(reducer.finish(totals[cell].value));
+  }
+}
+
+}  // namespace GPUARRAY_DETAIL_COMPILER
+
+#endif
+
+}  // namespace gpuarray::detail

@@ -1,0 +1,72 @@
+// Lays a reduction of very few elements a result over the threads of the direct kernel.
+#pragma once
+
+#include <gpuarray/schedule/tiled_plan.hpp>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace gpuarray::detail {
+
+struct direct_policy {
+  /// Each length is a kernel of its own, whose code grows with it.
+  static constexpr int longest_result = 32;
+  /// Neighbouring threads may start this many bytes apart. With more, each of a warp's loads
+  /// touches so many cache lines that lanes along the rows are faster.
+  static constexpr int widest_spacing = 64;
+  /// A thread takes results until it has this many bytes under way, or this many results.
+  static constexpr int bytes_in_flight = 64;
+  static constexpr int most_cells = 4;
+};
+
+/// Returns false if the kernel does not suit.
+inline bool schedule_direct(const tiled_plan& work, tiled_launch& launch) {
+  const plan& loops = work.loops;
+  const std::int64_t length = loops.size() / work.results();
+  if (work.inner_axis != no_axis || length > direct_policy::longest_result) return false;
+  int reduced[max_rank];
+  std::fill_n(reduced, max_rank, no_axis);
+  int reduced_rank = 0;
+  tile_layout& layout = launch.layout;
+  for (int axis = 0; axis < loops.rank; ++axis) {
+    if (work.reduces(axis)) {
+      reduced[reduced_rank++] = axis;
+    } else {
+      launch.add_axis(work, axis, loops.extent[axis]);
+    }
+  }
+  if (reduced_rank > tile_rank) return false;
+
+  std::int64_t bytes = 1;
+  for (int index = 1; index < loops.count(); ++index) {
+    const plan_operand& input = loops[index];
+    tile_operand& operand = launch.operands[index];
+    tile_box& box = layout.boxes[index - 1];
+    std::int64_t low_bits = input.address | widest_access;
+    for (const std::int64_t stride : operand.stride) low_bits |= stride;
+    for (int axis = 0; axis < tile_rank; ++axis) {
+      const std::int64_t stride = work.stride(index, reduced[axis]);
+      box.multiple[axis] = stride == 0 || stride == 1 ? static_cast<int>(stride) : 2;
+      operand.step[axis] = static_cast<int>(stride * input.item_size);
+      if (stride != 1) low_bits |= operand.step[axis];
+    }
+    if (input.is_position) continue;
+    if (magnitude(operand.stride[0]) > direct_policy::widest_spacing) return false;
+    box.item_size = static_cast<int>(input.item_size);
+    box.offset = static_cast<int>(low_bits & -low_bits);
+    bytes += length * input.item_size;
+  }
+  for (int axis = 0; axis < tile_rank; ++axis) {
+    layout.extent[axis] = static_cast<int>(work.extent(reduced[axis]));
+  }
+  layout.step = static_cast<int>(length);
+  layout.cells[0] = static_cast<int>(
+      std::min<std::int64_t>(power_of_two_above(divide_up(direct_policy::bytes_in_flight, bytes)),
+                             direct_policy::most_cells));
+  launch.is_direct = true;
+  launch.grid.turns = static_cast<uint32>(work.results());
+  launch.blocks = divide_up(work.results(), layout.cells[0] * block_threads);
+  return true;
+}
+
+}  // namespace gpuarray::detail

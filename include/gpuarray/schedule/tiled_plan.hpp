@@ -1,0 +1,71 @@
+// What goes into the schedules of the tiled reductions, and what comes out.
+#pragma once
+
+#include <gpuarray/kernel/tiled/layout.hpp>
+#include <gpuarray/schedule/reduction_plan.hpp>
+#include <gpuarray/schedule/thread_layout.hpp>
+
+#include <cstdint>
+
+namespace gpuarray::detail {
+
+inline constexpr int no_axis = -1;
+
+/// Its inputs are distinct, and include those of the reductions inside it.
+struct tiled_plan : reduction_plan {
+  /// The one that those reduce.
+  int inner_axis = no_axis;
+  /// About how many instructions an element takes.
+  std::int64_t weight = 1;
+  std::int64_t state_size = 0;
+
+  std::int64_t extent(int axis) const { return axis == no_axis ? 1 : loops.extent[axis]; }
+  std::int64_t stride(int operand, int axis) const {
+    return axis == no_axis ? 0 : loops[operand].stride[axis];
+  }
+  std::int64_t bytes_apart(int operand, int axis) const {
+    return stride(operand, axis) * loops[operand].item_size;
+  }
+
+  /// Whether the kernels' 32-bit indices and steps are enough, and each element is one access.
+  bool fits_a_launch() const {
+    bool fits = loops.count() <= 1 + most_boxes && results() < 2 * launch_limit;
+    for (int index = 0; index < loops.count(); ++index) {
+      const plan_operand& operand = loops[index];
+      fits &= is_access_size(operand.item_size) && operand.address % operand.item_size == 0;
+      for (int axis = 0; axis < loops.rank; ++axis) {
+        fits &= magnitude(bytes_apart(index, axis)) < 2 * launch_limit;
+      }
+    }
+    return fits && loops.size() / results() < launch_limit;
+  }
+};
+
+struct tiled_launch {
+  bool is_direct = false;
+  tile_layout layout{};
+  tile_grid grid{};
+  tile_operand operands[1 + most_boxes]{};
+  std::int64_t blocks = 0;
+  std::int64_t shared_bytes = 0;
+
+  /// Starts with each operand's address.
+  explicit tiled_launch(const plan& loops) {
+    layout.box_count = loops.count() - 1;
+    for (int index = 0; index < loops.count(); ++index) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): a position is a number in place of a pointer
+      operands[index].base = reinterpret_cast<unsigned char*>(loops[index].address);
+    }
+  }
+
+  /// Adds an axis of `places` to the grid, each one index apart on `axis` of the plan.
+  void add_axis(const tiled_plan& work, int axis, std::int64_t places) {
+    grid.axes[layout.rank] = divider::by(static_cast<uint32>(places));
+    for (int index = 0; index < work.loops.count(); ++index) {
+      operands[index].stride[layout.rank] = work.bytes_apart(index, axis);
+    }
+    ++layout.rank;
+  }
+};
+
+}  // namespace gpuarray::detail
