@@ -55,6 +55,7 @@
 #include <gpuarray/eval/operands.ipp>
 #include <gpuarray/eval/reduction.ipp>
 #include <gpuarray/eval/reduction_part.ipp>
+#include <gpuarray/eval/scan_schedule.ipp>
 #include <gpuarray/eval/statement.ipp>
 #include <gpuarray/eval/tiled_reduction.ipp>
 #include <gpuarray/eval/tree.ipp>

@@ -59,9 +59,9 @@ void check_compositions(const line_shape& form) {
 }
 
 std::vector<line_shape> scan_layouts() {
-  std::vector<line_shape> forms{{9001, 1, 1}, {5003, 3, 1},  {300, 47, 1},
-                                {9, 3840, 1}, {3, 30011, 1}, {1, 20001, 2},
-                                {3, 4099, 9}, {5, 7, 301},   {2, 3, 33001}};
+  std::vector<line_shape> forms{{9001, 1, 1},  {5003, 3, 1},  {300, 47, 1}, {9, 3840, 1},
+                                {3, 30011, 1}, {1, 20001, 2}, {3, 4099, 9}, {5, 7, 301},
+                                {2, 3, 33001}, {1, 700, 130}, {2, 30, 3}};
   // Around the sizes of a thread's run, of a tile, and of 32 tiles.
   for (const std::size_t length : {1U, 2U, 47U, 49U, 3840U, 3841U, 12032U, 12033U, 126721U}) {
     forms.push_back({1, length, 1});
@@ -131,6 +131,69 @@ TEST_CASE("a float cumsum does not stall at 2^24") {
   CHECK(cumsum(ga::to_gpu(values, {6667, 3}), 0)(-1, 0).item() == 0x1p24F + 6666);
 }
 
+TEST_CASE("a float cumsum is rounded about once, along any axis", "[cards]") {
+  for (const line_shape& form :
+       {line_shape{1, 90001, 1}, {900, 61, 1}, {1, 20001, 3}, {1, 300, 200}}) {
+    CAPTURE(form.outer, form.length, form.inner);
+    floats values = random_values<float>(form.size(), -500, 1000);
+    for (float& value : values) value = 1 / (value + 0.3F);
+    const auto a = ga::to_gpu(values, form.extents());
+    const floats sums = cumsum(a, 1).get();
+    double worst = 0;
+    form.for_each_line([&](std::size_t first) {
+      double total = 0;
+      double size = 0;
+      for (std::size_t step = 0, i = first; step < form.length; ++step, i += form.inner) {
+        total += values[i];
+        size += std::fabs(values[i]);
+        const double bound = 0x1p-24 * std::fabs(total) + 0x1p-36 * size;
+        worst = std::fmax(worst, std::fabs(sums[i] - total) / bound);
+      }
+    });
+    CHECK(worst <= 1);
+    CHECK(same_bytes(cumsum(a, 1).get(), sums));
+  }
+}
+
+TEST_CASE("a float cumsum overflows only where a running sum does") {
+  // In units of 2^127, the running sums are -1, 0, 1, 2, 3, 2, 1, 0, and so on.
+  constexpr float big = 0x1p127F;
+  constexpr float steps[] = {-big, big, big, big, big, -big, -big, -big};
+  constexpr float sums[] = {-big, 0, big, infinity, infinity, infinity, big, 0};
+  for (const line_shape& form : {line_shape{1, 20000, 1}, {500, 11, 1}, {1, 9000, 2}}) {
+    CAPTURE(form.outer, form.length, form.inner);
+    floats values(form.size());
+    floats expected(form.size());
+    form.for_each_line([&](std::size_t first) {
+      const std::size_t spoilt = form.length * 3 / 4;
+      for (std::size_t step = 0, i = first; step < form.length; ++step, i += form.inner) {
+        values[i] = step == spoilt ? -infinity : steps[step % 8];
+        expected[i] = step >= spoilt ? -infinity : sums[step % 8];
+      }
+    });
+    CHECK(same_numbers<float>(cumsum(ga::to_gpu(values, form.extents()), 1).get(), expected));
+  }
+  const floats minus_zeros(9000, -0.F);
+  CHECK(same_bytes(cumsum(ga::to_gpu(minus_zeros)).get(), minus_zeros));
+}
+
+TEST_CASE("a float cumprod is rounded about once, along any axis") {
+  for (const line_shape& form : {line_shape{1, 20001, 1}, {1, 9001, 2}}) {
+    floats values = random_values<float>(form.size(), -100, 100);
+    for (float& value : values) value = 1 + value / 3001;
+    const floats products = cumprod(ga::to_gpu(values, form.extents()), 1).get();
+    double worst = 0;
+    form.for_each_line([&](std::size_t first) {
+      double product = 1;
+      for (std::size_t step = 0, i = first; step < form.length; ++step, i += form.inner) {
+        product *= values[i];
+        worst = std::fmax(worst, std::fabs(products[i] / product - 1));
+      }
+    });
+    CHECK(worst < 0x1.01p-24);
+  }
+}
+
 TEST_CASE("a cumsum of doubles is accurate, and repeats bit for bit") {
   doubles values = random_values<double>(150001, 1, 1000000);
   for (double& value : values) value = 1 / value;
@@ -168,11 +231,17 @@ TEST_CASE("cumprod overflows only where a running product does") {
   using complex = std::complex<float>;
   CHECK(values_of(cumprod(ga::to_gpu<complex>({{1, 2}, {0, 1}, {3, -1}}))) ==
         std::vector<complex>{{1, 2}, {-2, 1}, {-5, 5}});
+  // Each turns by a right angle, and the sizes go out of range and come back.
+  std::vector<complex> turns(8000, {0, 0x1p100F});
+  for (std::size_t i = 4000; i < 8000; ++i) turns[i] = {0, 0x1p-100F};
+  CHECK(cumprod(ga::to_gpu(turns))(-2).item() == complex{0, -0x1p100F});
 }
 
 TEST_CASE("a scan along the last axis is one kernel", "[gpu]") {
-  const auto a = ga::zeros<float>({3, 9000});
+  const auto a = ga::zeros<float>({3, 20000});
   CHECK(cost_of([&] { (void)cumsum(a, 1); }) == cost{1, 2});
+  // Short rows need no memory for the totals of tiles.
+  CHECK(cost_of([&] { (void)cumsum(a.reshape(-1, 100), 1); }) == cost{1, 1});
 }
 
 TEST_CASE("algorithms refuse a stale expression") {

@@ -14,6 +14,19 @@ TEST_CASE("nonzero gives one array of indices for each axis") {
   CHECK_REFUSES(nonzero(a(0, 0)), value_error, "at least one axis");
 }
 
+TEST_CASE("nonzero finds the indices of every third element") {
+  longs expected[3];
+  for (int i = 0; i < 5 * 31 * 17; i += 3) {
+    expected[0].push_back(i / (31 * 17));
+    expected[1].push_back(i / 17 % 31);
+    expected[2].push_back(i % 17);
+  }
+  std::vector<std::uint8_t> flags(5 * 31 * 17);
+  for (std::size_t i = 0; i < flags.size(); i += 3) flags[i] = 1;
+  const auto indices = nonzero(ga::to_gpu(flags, {5, 31, 17}).view<bool>());
+  for (std::size_t axis = 0; axis < 3; ++axis) CHECK(values_of(indices.at(axis)) == expected[axis]);
+}
+
 TEST_CASE("extract and flatnonzero agree with a loop") {
   for (const std::size_t size : {1U, 31U, 32U, 33U, 1000U, 80001U}) {
     for (const int lowest : {-1, -200, 1}) {

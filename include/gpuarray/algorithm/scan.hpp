@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/algorithm/lines.hpp>
+#include <gpuarray/kernel/algorithm/float_scanners.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -11,18 +12,17 @@
 namespace gpuarray {
 namespace detail {
 
-template <template <class> class Scanner, class X>
-auto accumulated(X&& x, std::optional<std::int64_t> axis) {
+template <template <class> class Scanner, class X, class Axis>
+auto accumulated(X&& x, Axis axis) {
   require_numbers<X>();
   using scanner = Scanner<element_t<X>>;
   return gpu_array<public_t<typename scanner::result>>(
-      scanned(contiguous_elements(std::forward<X>(x)), axis, scanner{}), {});
+      scanned(contiguous_elements(std::forward<X>(x)), axis, scanner{}, for_gpu(scanner{})), {});
 }
 
 /// The scan is exclusive if it has an `initial` value.
-template <class X, class F>
-array_of_t<X> scanned_by(X&& x, F functor, const compute_t<element_t<X>>* initial,
-                         std::optional<std::int64_t> axis) {
+template <class X, class F, class Axis>
+array_of_t<X> scanned_by(X&& x, F functor, const compute_t<element_t<X>>* initial, Axis axis) {
   using element = element_t<X>;
   using state = compute_t<element>;
   static_assert(std::is_invocable_r_v<state, const F&, const state&, const state&>,
@@ -31,13 +31,14 @@ array_of_t<X> scanned_by(X&& x, F functor, const compute_t<element_t<X>>* initia
   scanner::user<element, op::user<element, F>> scanner{
       {}, initial != nullptr, {gpuarray::vectorize(std::move(functor)).functor}};
   if (initial != nullptr) scanner.initial.value = *initial;
-  return {scanned(contiguous_elements(std::forward<X>(x)), axis, scanner), {}};
+  return {scanned(contiguous_elements(std::forward<X>(x)), axis, scanner, scanner), {}};
 }
 
 }  // namespace detail
 
 /// Running sums along an axis, or of the flattened array. Integers and bools widen to 64 bits.
-/// Real and complex numbers keep their type, and are added in `double`.
+/// Real and complex numbers keep their type, and are added with about as many digits as `double`
+/// has.
 template <array_like X>
 [[nodiscard]] auto cumsum(X&& x) {
   return detail::accumulated<detail::scanner::sum>(std::forward<X>(x), std::nullopt);

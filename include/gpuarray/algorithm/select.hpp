@@ -35,14 +35,21 @@ template <array_like X>
   if (extents.empty()) {
     detail::fail<value_error>({"nonzero needs an array with at least one axis; use flatnonzero"});
   }
-  const gpu_array<std::int64_t> numbers = flatnonzero(std::forward<X>(x));
-  if (extents.size() == 1) return {numbers};
+  const bool fits_dividers = x.size() <= INT32_MAX;
+  const detail::counted_flags chosen = detail::selection_of(std::forward<X>(x));
+  detail::write_indices writer{extents.size(), fits_dividers, {}, {}, {}};
   std::vector<gpu_array<std::int64_t>> indices;
   for (int axis = 0; axis < extents.size(); ++axis) {
-    const detail::lines form = detail::lines_along(extents, axis);
-    indices.push_back(detail::evaluator::create<std::int64_t>(
-        detail::make_call<detail::int64>(detail::index_on_axis{form.inner, form.length}, numbers)));
+    const detail::array_ref each =
+        detail::allocate(chosen.words.where(), chosen.selected, sizeof(std::int64_t));
+    indices.push_back({each, {}});
+    writer.targets[axis] = detail::elements_of<detail::int64>(each);
+    writer.extents[axis] = extents[axis];
+    if (fits_dividers && chosen.selected > 0) {
+      writer.dividers[axis] = detail::divider::by(static_cast<detail::uint32>(extents[axis]));
+    }
   }
+  detail::move_each(chosen, writer);
   return indices;
 }
 

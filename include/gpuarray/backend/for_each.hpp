@@ -28,22 +28,26 @@ struct for_each_options {
 /// The CPU takes the indices in order, on one thread.
 inline constexpr for_each_options cpu_in_order{INT64_MAX};
 
+/// A thread takes `grain` indices at a time.
+template <class Body>
+void for_each_on_cpu(std::int64_t count, const Body& body, std::int64_t grain) {
+  run_or_record([count, body, grain] {
+    parallel_for(divide_up(count, grain), [&](std::int64_t task) {
+      const std::int64_t first = task * grain;
+      const std::int64_t last = first + std::min(grain, count - first);
+      for (std::int64_t index = first; index < last; ++index) body(index);
+    });
+  });
+  count_kernel();
+}
+
 template <class Body>
 void for_each_index(device where, std::int64_t count, const Body& body,
                     for_each_options options = {}) {
   if (count == 0) return;
-  if (where.is_cpu()) {
-    run_or_record([count, body, grain = options.cpu_grain] {
-      parallel_for(divide_up(count, grain), [&](std::int64_t task) {
-        const std::int64_t first = task * grain;
-        const std::int64_t last = first + std::min(grain, count - first);
-        for (std::int64_t index = first; index < last; ++index) body(index);
-      });
-    });
-  } else {
-    launch_task(where, for_each_arguments<Body>{count, body},
-                std::min(divide_up(count, block_threads), options.most_blocks));
-  }
+  if (where.is_cpu()) return for_each_on_cpu(count, body, options.cpu_grain);
+  launch_task(where, for_each_arguments<Body>{count, body},
+              std::min(divide_up(count, block_threads), options.most_blocks));
   count_kernel();
 }
 

@@ -1,19 +1,91 @@
-// Chooses between the two ways to scan.
+// Scans a contiguous array: on the GPU in tiles or by columns, and on the CPU in chunks.
 #pragma once
 
 #include <gpuarray/eval/scan_chunks.hpp>
-#include <gpuarray/eval/scan_tiles.hpp>
+#include <gpuarray/eval/scan_schedule.hpp>
+#include <gpuarray/kernel/algorithm/scan_columns.hpp>
+#include <gpuarray/kernel/algorithm/scan_tiles.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
 namespace gpuarray::detail {
 
-/// Scans a contiguous array along an axis, or else flattened.
 template <class Scanner>
-array_ref scanned(const array_ref& source, std::optional<std::int64_t> axis,
-                  const Scanner& scanner) {
+void scan_in_tiles(const array_ref& source, const array_ref& target, const lines& form,
+                   const Scanner& scanner) {
+  using work = tile_scan<Scanner>;
+  static_assert(work::level_bits * (work::warps - 1) >= 31, "each level needs a warp of its own");
+  const tile_schedule schedule = schedule_tiles(
+      state_of<gpu_memories>(source.where()), form,
+      {work::longest_run, work::item_bytes,
+       std::min(sizeof(typename work::input), sizeof(typename work::result)), work::summary_bytes});
+  const std::int64_t tiles = divide_up(form.size(), schedule.tile_size);
+  work args{elements_of<typename Scanner::input>(source),
+            elements_of<typename Scanner::result>(target),
+            form.size(),
+            form.length,
+            schedule.run,
+            schedule.tile_size,
+            static_cast<uint32>(tiles),
+            0,
+            nullptr,
+            nullptr,
+            scanner};
+  array_ref tree;
+  if (!schedule.holds_whole_rows) {
+    while ((tiles - 1) >> (work::level_bits * args.levels) != 0) ++args.levels;
+    constexpr int ticket_words = 16;  // a cache line of its own
+    tree = zeroed(source.where(), ticket_words + args.words_below(args.levels), sizeof(uint64));
+    args.ticket = elements_of<uint64>(tree);
+    args.nodes = args.ticket + ticket_words;
+  }
+  launch_task(source.where(), args, tiles,
+              work::summary_bytes + schedule.run * block_threads * work::item_bytes);
+  count_kernel();
+}
+
+template <class Scanner>
+void scan_by_columns(const array_ref& source, const array_ref& target, const lines& form,
+                     const Scanner& scanner) {
+  using work = column_scan<Scanner>;
+  using state = typename Scanner::state;
+  const device where = source.where();
+  const column_schedule schedule =
+      schedule_columns(state_of<gpu_memories>(where), form, work::threads_per_block, work::batch,
+                       sizeof(typename work::input));
+  work args{elements_of<typename Scanner::input>(source),
+            nullptr,
+            nullptr,
+            form.outer * form.inner,
+            form.length,
+            form.inner,
+            schedule.share_length,
+            static_cast<uint32>(schedule.blocks_per_share),
+            schedule.width_bits,
+            scanner};
+  const auto launch = [&](std::int64_t shares) {
+    launch_task(where, args, shares * schedule.blocks_per_share,
+                work::threads_per_block * std::int64_t{sizeof(state)});
+    count_kernel();
+  };
+  array_ref totals;
+  if (schedule.shares > 1) {
+    totals = allocate(where, (schedule.shares - 1) * args.lines, sizeof(state));
+    args.totals = reinterpret_cast<state*>(totals.data());
+    launch(schedule.shares - 1);
+  }
+  args.target = elements_of<typename Scanner::result>(target);
+  launch(schedule.shares);
+}
+
+/// Along an axis, or else flattened. With `std::nullopt` itself, no kernel for columns is compiled.
+template <class Axis, class Scanner, class GpuScanner>
+array_ref scanned(const array_ref& source, Axis given_axis, const Scanner& on_cpu,
+                  const GpuScanner& on_gpu) {
+  const std::optional<std::int64_t> axis = given_axis;
   const bool is_flat = !axis || source.view.rank() == 0;
   const shape extents = is_flat ? shape(source.view.size()) : source.view.extents;
   const lines form = lines_along(extents, checked_axis(extents, axis.value_or(0)));
@@ -21,13 +93,15 @@ array_ref scanned(const array_ref& source, std::optional<std::int64_t> axis,
   if (form.size() == 0) return result;
   const profiler_range range("gpuarray::scan");
   const array_use reading(source, use::read);
-  if constexpr (tile_scan<Scanner>::fits) {
-    if (source.where().is_gpu() && form.inner == 1) {
-      scan_in_tiles(source, result, form.length, scanner);
-      return result;
-    }
+  if (source.where().is_cpu()) {
+    scan_in_chunks(source, result, form, on_cpu);
+  } else if constexpr (!tile_scan<GpuScanner>::fits) {
+    scan_by_columns(source, result, form, on_gpu);
+  } else if (form.inner == 1) {
+    scan_in_tiles(source, result, form, on_gpu);
+  } else if constexpr (!is_same<Axis, std::nullopt_t>) {
+    scan_by_columns(source, result, form, on_gpu);
   }
-  scan_in_chunks(source.where(), source.data(), result.data(), form, scanner);
   return result;
 }
 

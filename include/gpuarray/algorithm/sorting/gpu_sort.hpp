@@ -5,6 +5,7 @@
 #include <gpuarray/kernel/sorting/complex_keys.hpp>
 #include <gpuarray/kernel/sorting/radix_pass.hpp>
 #include <gpuarray/kernel/sorting/tile_sort.hpp>
+#include <gpuarray/schedule/thread_layout.hpp>
 
 #include <algorithm>
 #include <bit>

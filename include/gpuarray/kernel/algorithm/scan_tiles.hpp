@@ -12,10 +12,19 @@
 namespace gpuarray::detail {
 
 struct tile_scan_policy {
-  /// A tile fills the shared memory that any block can have, since each has a fixed cost.
+  /// A tile has a fixed cost, so it is as large as lets this many blocks share a multiprocessor,
+  /// and cover each other's waits. It needs no grant of shared memory.
+  static constexpr int resident_blocks = 4;
   static constexpr int thread_bytes = 188;
-  /// Of items of up to 4 bytes. An odd count spreads threads over the memory banks.
+  /// The elements of a thread. An odd count spreads threads over the memory banks.
   static constexpr int longest_run = thread_bytes / 4;
+  /// Small arrays have shorter runs, to give each multiprocessor this many blocks.
+  static constexpr int least_resident_blocks = 2;
+  static constexpr int least_run = 7;
+  /// Of a tile that holds whole rows. Emptier ones cost more than waiting for others does.
+  static constexpr int least_full_percent = 60;
+  /// The elements that a thread reads before it writes any results.
+  static constexpr int scan_batch = 4;
   /// The words that a thread loads before it stores any.
   static constexpr int copy_batch = 8;
 };
@@ -49,11 +58,9 @@ struct tile_scan {
   static constexpr bool fits = sizeof(input) <= 64 && alignof(input) <= widest_access;
   static constexpr bool in_place = sizeof(input) == sizeof(result);
   static constexpr int item_bytes = sizeof(input) + (in_place ? 0 : sizeof(result));
-  /// Each thread scans this many neighbours, an odd number.
-  static constexpr int run = item_bytes <= 4
-                                 ? tile_scan_policy::longest_run
-                                 : (tile_scan_policy::thread_bytes / item_bytes - 1) | 1;
-  static constexpr int size = run * block_threads;
+  static constexpr int longest_run = item_bytes <= 4
+                                         ? tile_scan_policy::longest_run
+                                         : (tile_scan_policy::thread_bytes / item_bytes - 1) | 1;
   static constexpr int warps = block_threads / 32;
   static constexpr int level_bits = 5;  // a node has a child for each of a warp's lanes
 
@@ -62,13 +69,17 @@ struct tile_scan {
     total of_levels[warps];
     uint32 tile;
   };
+  static constexpr int summary_bytes =
+      (sizeof(summary) + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes;
 
   const input* source;
   result* target;
   int64 count;
   int64 row_length;
+  int run;  // each thread scans this many neighbours
+  int tile_size;
   uint32 tiles;
-  int levels;
+  int levels;  // 0 if the tiles hold whole rows
   uint64* ticket;
   /// The tree, level by level. Each word holds half a word of a total beside that total's status,
   /// so a reader that sees one half sees the other, with no fence.
@@ -200,75 +211,116 @@ struct tile_scan_thread {
     }
   }
 
-  /// Scans the thread's own elements, starting from `before`. `next_row` is the first of them that
-  /// starts a row.
-  template <bool Stores>
-  GPUARRAY_DETAIL_DEVICE total scan_run(total before, const input* items, result* results,
-                                        int count, int next_row) const {
-    const int row_length =
-        static_cast<int>(args.row_length < work::run ? args.row_length : work::run);
-    if (count <= 0) return before;
-    const Scanner& scanner = args.scanner;
-    state running = before.get();
-    bool continues = before.status != total::empty;
-    before.status = next_row < count ? total::starts_a_row : total::inside_a_row;
-    const auto take = [&](int i) {
-      const state own = scanner.lift(static_cast<typename Scanner::input>(items[i]));
-      const state after = continues ? scanner.merge(running, own) : own;
-      if constexpr (Stores) {
-        results[i] = static_cast<result>(continues ? scanner.finish(&running, after)
-                                                   : scanner.finish(nullptr, after));
+  /// The thread's own elements. `next_row` is the first of them that starts a row, or else too
+  /// large.
+  struct own_run {
+    int count;
+    int next_row;
+    int row_length;
+  };
+
+  template <class Pass>
+  GPUARRAY_DETAIL_DEVICE static prefix<state> fold(const Pass& pass, const input* items,
+                                                   int count) {
+    prefix<state> sum;
+    sum.take(pass, items[0]);
+    for (int i = 1; i < count; ++i) sum.take(pass, items[i]);
+    return sum;
+  }
+
+  GPUARRAY_DETAIL_DEVICE total total_of(const input* items, own_run own) const {
+    total found{};
+    if (own.count <= 0) return found;
+    const bool starts = own.next_row < own.count;
+    const int needed = starts ? (own.count - 1 - own.next_row) % own.row_length + 1 : own.count;
+    items += own.count - needed;
+    prefix<state> sum = fold(quick_form(args.scanner), items, needed);
+    if (!is_sound<Scanner>(prefix<state>{}, sum)) sum = fold(args.scanner, items, needed);
+    found.set(sum.get());
+    found.status = starts ? total::starts_a_row : total::inside_a_row;
+    return found;
+  }
+
+  /// Returns whether the results are sound, if `pass` is the quick scanner.
+  template <bool MayStartRows, int Batch, class Pass>
+  GPUARRAY_DETAIL_DEVICE static bool scan_run(const Pass& pass, const prefix<state>& before,
+                                              const input* items, result* results, own_run own) {
+    const bool is_one_row = !MayStartRows || own.next_row >= own.count;
+    prefix<state> running = before;
+    if constexpr (!MayStartRows) running.set(before.get());
+    bool each_is_sound = true;
+    const auto take = [&](int i, const input& item) {
+      if (MayStartRows && i == own.next_row) {
+        running.clear();
+        own.next_row += own.row_length;
       }
-      running = after;
-      continues = true;
+      results[i] = running.take(pass, item);
+      if constexpr (MayStartRows) each_is_sound &= is_sound<Scanner>(prefix<state>{}, running);
     };
-    if (count == work::run && next_row >= count) {  // nearly all runs of a long row
-      take(0);
-      for (int i = 1; i < work::run; ++i) take(i);
-    } else {
+    int done = 0;
+    if constexpr (Batch > 1) {
       GPUARRAY_DETAIL_NO_UNROLL
-      for (int i = 0; i < count; ++i) {
-        if (i == next_row) {
-          continues = false;
-          next_row += row_length;
-        }
-        take(i);
+      for (; done + Batch <= own.count; done += Batch) {
+        slot<input> loaded[Batch];
+        GPUARRAY_DETAIL_UNROLL
+        for (int i = 0; i < Batch; ++i) loaded[i].value = items[done + i];
+        GPUARRAY_DETAIL_UNROLL
+        for (int i = 0; i < Batch; ++i) take(done + i, loaded[i].value);
       }
     }
-    before.set(running);
-    return before;
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (; done < own.count; ++done) take(done, items[done]);
+    return is_one_row ? is_sound<Scanner>(before, running) : each_is_sound;
+  }
+
+  /// `originals` are the items in the source, since the results may take the place of their copies.
+  GPUARRAY_DETAIL_DEVICE void store_run(const total& earlier, const input* originals,
+                                        const input* items, result* results, own_run own) const {
+    constexpr int batch = sizeof(input) <= 8 ? tile_scan_policy::scan_batch : 1;
+    prefix<state> before;
+    if (earlier.status != total::empty) before.set(earlier.get());
+    const auto& quick = quick_form(args.scanner);
+    const bool worked = __any_sync(~0U, own.next_row < own.count)
+                            ? scan_run<true, batch>(quick, before, items, results, own)
+                            : scan_run<false, batch>(quick, before, items, results, own);
+    if (!worked) scan_run<true, 1>(args.scanner, before, originals, results, own);
+  }
+
+  GPUARRAY_DETAIL_DEVICE uint32 take_tile(typename work::summary& shared) const {
+    if (args.levels == 0) return blockIdx.x;
+    // This block's tile or a neighbour's can be on its way while the ticket is.
+    if (blockIdx.x + 1 < args.tiles) {
+      prefetch_lines(args.source + int64{blockIdx.x} * args.tile_size,
+                     args.tile_size * static_cast<int>(sizeof(input)), threadIdx.x, block_threads);
+    }
+    // Tiles go to blocks in the order in which those start, so none waits for one that cannot run.
+    if (threadIdx.x == 0) shared.tile = static_cast<uint32>(atomicAdd(args.ticket, uint64{1}));
+    __syncthreads();
+    return shared.tile;
   }
 
   GPUARRAY_DETAIL_DEVICE void run() const {
-    auto* items = reinterpret_cast<input*>(shared_memory);
-    auto* results = reinterpret_cast<result*>(items + (work::in_place ? 0 : work::size));
-    auto& shared = *reinterpret_cast<typename work::summary*>(results + work::size);
+    auto& shared = *reinterpret_cast<typename work::summary*>(shared_memory);
+    auto* items = reinterpret_cast<input*>(shared_memory + work::summary_bytes);
+    auto* results =
+        reinterpret_cast<result*>(items + (work::in_place ? 0 : args.run * block_threads));
+    constexpr int largest = work::longest_run * block_threads;
 
-    // This block's tile or a neighbour's can be on its way while the ticket is.
-    if (blockIdx.x + 1 < args.tiles) {
-      prefetch_lines(args.source + int64{blockIdx.x} * work::size,
-                     work::size * static_cast<int>(sizeof(input)), threadIdx.x, block_threads);
-    }
-    // Tiles go to blocks in the order in which those start, so none waits for one that cannot run.
-    if (threadIdx.x == 0) {
-      shared.tile = args.levels == 0 ? 0 : static_cast<uint32>(atomicAdd(args.ticket, uint64{1}));
-    }
-    __syncthreads();
-    const uint32 tile = shared.tile;
-    const int64 start = int64{tile} * work::size;
+    const uint32 tile = take_tile(shared);
+    const int64 start = int64{tile} * args.tile_size;
     const int count =
-        static_cast<int>(args.count - start < work::size ? args.count - start : work::size);
-    copy_tile<work::size, true>(items, args.source + start, count);
+        static_cast<int>(args.count - start < args.tile_size ? args.count - start : args.tile_size);
+    copy_tile<largest, true>(items, args.source + start, count);
 
-    const int first = static_cast<int>(threadIdx.x) * work::run;
-    const int own_count = count - first < work::run ? count - first : work::run;
+    const int first = static_cast<int>(threadIdx.x) * args.run;
+    const auto within_run = [&](int64 n) { return static_cast<int>(n < args.run ? n : args.run); };
     const int64 column = (start + first) % args.row_length;
-    const int64 to_next_row = column == 0 ? 0 : args.row_length - column;
-    const int next_row = static_cast<int>(to_next_row < work::run ? to_next_row : work::run);
+    const own_run own{within_run(count - first),
+                      within_run(column == 0 ? 0 : args.row_length - column),
+                      within_run(args.row_length)};
     finish_copies();
 
-    const total in_warp =
-        scan_warp(scan_run<false>({}, items + first, nullptr, own_count, next_row));
+    const total in_warp = scan_warp(total_of(items + first, own));
     if (lane == 31) shared.of_warps[warp] = in_warp;
     const total earlier_lanes = from_earlier_lane(in_warp, 1);
     __syncthreads();
@@ -289,9 +341,9 @@ struct tile_scan_thread {
     GPUARRAY_DETAIL_NO_UNROLL
     for (int level = 0; level < args.levels; ++level)
       before = joined(shared.of_levels[level], before);
-    scan_run<true>(before, items + first, results + first, own_count, next_row);
+    store_run(before, args.source + start + first, items + first, results + first, own);
     __syncthreads();
-    copy_tile<work::size, false>(args.target + start, results, count);
+    copy_tile<largest, false>(args.target + start, results, count);
   }
 };
 

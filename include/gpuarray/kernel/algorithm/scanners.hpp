@@ -4,6 +4,9 @@
 //   merge(a, b)            the state of the elements of `a` followed by those of `b`;
 //   finish(before, after)  an element's result, from the states without it and with it. `before` is
 //                          null for the first element of a line.
+// It may also name a cheaper scanner with the same state, `quick`. That merges only single
+// elements, at most 64 in a row. If it can fail, the scanner has
+//   is_sound(start, end)   whether the quick one was right all the way from `start`, or null.
 #pragma once
 
 #include <gpuarray/kernel/access.hpp>
@@ -104,23 +107,62 @@ struct user {
   }
 };
 
-/// Scans the states of the chunks of another scan.
-template <class Scanner>
-struct of_states {
-  GPUARRAY_DETAIL_NAMED("algorithm/scanners.hpp", "scanner::", of_states, code_argument<Scanner>);
-  using input = typename Scanner::state;
-  using state = input;
-  using result = input;
+}  // namespace gpuarray::detail::scanner
 
-  const Scanner& chunks;
+namespace gpuarray::detail {
 
-  GPUARRAY_DETAIL_INLINE state lift(const state& x) const { return x; }
-  GPUARRAY_DETAIL_INLINE state merge(const state& a, const state& b) const {
-    return chunks.merge(a, b);
+/// The state of a line's elements so far. There may be none, since a scanner needs no identity.
+template <class State>
+class prefix {
+ public:
+  GPUARRAY_DETAIL_INLINE prefix() { memset(static_cast<void*>(&total_), 0, sizeof total_); }
+
+  GPUARRAY_DETAIL_INLINE const State& get() const { return total_.value; }
+  GPUARRAY_DETAIL_INLINE bool is_set() const { return is_set_; }
+  GPUARRAY_DETAIL_INLINE void set(const State& total) {
+    total_.value = total;
+    is_set_ = true;
   }
-  GPUARRAY_DETAIL_INLINE result finish(const state* /*before*/, const state& after) const {
-    return after;
+  GPUARRAY_DETAIL_INLINE void clear() { is_set_ = false; }
+
+  template <class Scanner>
+  GPUARRAY_DETAIL_INLINE void append(const Scanner& scanner, const State& later) {
+    set(is_set_ ? scanner.merge(get(), later) : later);
   }
+
+  /// Appends an element, and returns its result.
+  template <class Scanner, class Result = stored_t<typename Scanner::result>>
+  GPUARRAY_DETAIL_INLINE Result take(const Scanner& scanner,
+                                     const stored_t<typename Scanner::input>& element) {
+    const prefix before = *this;
+    append(scanner, scanner.lift(static_cast<typename Scanner::input>(element)));
+    return static_cast<Result>(before.is_set_ ? scanner.finish(&before.get(), get())
+                                              : scanner.finish(nullptr, get()));
+  }
+
+ private:
+  slot<State> total_;
+  bool is_set_ = false;
 };
 
-}  // namespace gpuarray::detail::scanner
+template <class Scanner>
+GPUARRAY_DETAIL_INLINE decltype(auto) quick_form(const Scanner& scanner) {
+  if constexpr (requires { typename Scanner::quick; }) {
+    return typename Scanner::quick{};
+  } else {
+    return scanner;
+  }
+}
+
+template <class Scanner, class State>
+GPUARRAY_DETAIL_INLINE bool is_sound([[maybe_unused]] const prefix<State>& start,
+                                     [[maybe_unused]] const prefix<State>& end) {
+  if constexpr (requires { &Scanner::is_sound; }) {
+    return start.is_set() ? Scanner::is_sound(&start.get(), end.get())
+                          : Scanner::is_sound(nullptr, end.get());
+  } else {
+    return true;
+  }
+}
+
+}  // namespace gpuarray::detail

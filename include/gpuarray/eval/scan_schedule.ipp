@@ -1,0 +1,66 @@
+// Defines what scan_schedule.hpp declares.
+#pragma once
+
+#include <gpuarray/eval/scan_schedule.hpp>
+#include <gpuarray/kernel/algorithm/scan_columns.hpp>
+#include <gpuarray/kernel/algorithm/scan_tiles.hpp>
+
+#include <algorithm>
+
+namespace gpuarray::detail {
+
+GPUARRAY_DETAIL_DEFINE tile_schedule schedule_tiles(const gpu_memories& card, const lines& form,
+                                                    const tile_sizes& sizes) {
+  using policy = tile_scan_policy;
+  const auto run_for = [](std::int64_t size) {
+    return static_cast<int>(divide_up(size, block_threads)) | 1;
+  };
+  const int room = card.shared_for_each_of(policy::resident_blocks) - sizes.summary_bytes;
+  const int longest =
+      std::clamp((room / (block_threads * sizes.item_bytes) - 1) | 1, 1, sizes.longest_run);
+  const int largest = longest * block_threads;
+
+  const std::int64_t spread = form.size() / (card.multiprocessors * policy::least_resident_blocks);
+  const bool is_small = spread < largest;
+  const int run =
+      std::min(longest, is_small ? std::max(run_for(spread), int{policy::least_run}) : longest);
+  const int wanted = run * block_threads;
+  if (form.length <= largest) {
+    // Tiles of whole rows wait for no others. They are copied fastest if they fill whole words.
+    std::int64_t rows = std::clamp<std::int64_t>(wanted / form.length, 1, form.outer);
+    std::int64_t unit = 1;
+    while (unit * form.length * sizes.narrowest % widest_access != 0) unit *= 2;
+    if (rows >= unit && rows < form.outer) rows -= rows % unit;
+    const auto size = static_cast<int>(rows * form.length);
+    if (is_small || (rows % unit == 0 && size * 100 >= wanted * policy::least_full_percent)) {
+      return {run_for(size), size, true};
+    }
+  }
+  return {run, wanted, false};
+}
+
+GPUARRAY_DETAIL_DEFINE column_schedule schedule_columns(const gpu_memories& card, const lines& form,
+                                                        int threads, int batch, int item_size) {
+  using policy = column_scan_policy;
+  const std::int64_t count = form.outer * form.inner;
+  const std::int64_t filling =
+      std::int64_t{card.multiprocessors} * policy::threads_to_fill_a_multiprocessor;
+  int width_bits = 0;
+  while (2 << width_bits <= threads) ++width_bits;
+  const auto lanes = [&] { return threads >> width_bits; };
+  for (; width_bits > 0 && lanes() * batch < form.length; --width_bits) {
+    const int half = 1 << (width_bits - 1);
+    const bool is_wide_enough = half * item_size >= policy::least_width_bytes;
+    if (half < count && !(is_wide_enough && 2 * count * lanes() <= filling)) break;
+  }
+
+  const std::int64_t blocks = divide_up(count, 1 << width_bits);
+  const std::int64_t step = std::int64_t{lanes()} * batch;
+  const std::int64_t shares = filling / (blocks * threads);
+  const std::int64_t steps = std::clamp<std::int64_t>(
+      divide_up(divide_up(form.length, step), shares < policy::idle_ratio ? 1 : shares),
+      policy::least_steps, policy::most_steps);
+  return {width_bits, blocks, steps * step, divide_up(form.length, steps * step)};
+}
+
+}  // namespace gpuarray::detail

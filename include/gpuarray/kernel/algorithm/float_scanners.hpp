@@ -1,0 +1,187 @@
+// The GPU's running sums and products of `float`, 16-bit and `complex<float>` elements. They are
+// kept in pairs of floats, since most cards are slow at `double`.
+#pragma once
+
+#include <gpuarray/kernel/algorithm/scanners.hpp>
+#include <gpuarray/kernel/wide_float.hpp>
+
+namespace gpuarray::detail::scanner {
+
+/// `low` is NaN beside an infinite `high`, and a zero there could change the sign of one in `high`.
+GPUARRAY_DETAIL_INLINE bool has_low_part(float_pair x) { return libm::fabs(x.low) > 0; }
+GPUARRAY_DETAIL_INLINE float nearest_to(float_pair x) {
+  return has_low_part(x) ? rounded::add(x.high, x.low) : x.high;
+}
+GPUARRAY_DETAIL_INLINE float_pair settled(float_pair x) {
+  return has_low_part(x) ? normalised(x) : float_pair{x.high, 0};
+}
+
+/// `x * 2^exponent`. An exponent beyond 252 either way counts as that.
+GPUARRAY_DETAIL_INLINE float shifted(float x, int exponent) {
+  const int biased = (exponent < -252 ? -252 : exponent > 252 ? 252 : exponent) + 2 * 127;
+  const auto power = [](int bits) { return bit_cast<float>(bits << 23); };
+  return rounded::multiply(rounded::multiply(x, power(biased >> 1)), power(biased - (biased >> 1)));
+}
+GPUARRAY_DETAIL_INLINE float_pair shifted(float_pair x, int exponent) {
+  return {shifted(x.high, exponent), shifted(x.low, exponent)};
+}
+
+/// A sum of any size. That of a stretch from the middle of a line can overflow where no prefix
+/// does.
+struct running_sum {
+  static constexpr int large_shift = 40;
+
+  float_pair value;
+  int shift;  // the sum is `value * 2^shift`
+
+  GPUARRAY_DETAIL_INLINE bool is_ordinary() const {
+    return shift == 0 && is_finite_float(rounded::add(value.high, value.low));
+  }
+
+  GPUARRAY_DETAIL_INLINE running_sum then(const running_sum& other) const {
+    const running_sum sum{plus(value, other.value), shift | other.shift};
+    if (sum.is_ordinary()) return {settled(sum.value), 0};
+    const float_pair large = settled(
+        plus(shifted(value, shift - large_shift), shifted(other.value, other.shift - large_shift)));
+    const bool stays_large = is_finite_float(large.high) && libm::fabs(large.high) > 0x1p86F;
+    return stays_large ? running_sum{large, large_shift}
+                       : running_sum{shifted(large, large_shift), 0};
+  }
+};
+
+template <int Parts>
+struct running_sums {
+  running_sum part[Parts];
+};
+
+template <class K, bool IsQuick = false>
+struct float_sum {
+  GPUARRAY_DETAIL_NAMED("algorithm/float_scanners.hpp", "scanner::", float_sum, K,
+                        number_argument<IsQuick>);
+  static constexpr int parts = is_complex<K> ? 2 : 1;
+  using input = K;
+  using state = running_sums<parts>;
+  using result = K;
+  using quick = float_sum<K, true>;
+
+  GPUARRAY_DETAIL_INLINE state lift(K x) const {
+    if constexpr (is_complex<K>) {
+      return {{{{x.real(), 0}, 0}, {{x.imag(), 0}, 0}}};
+    } else {
+      return {{{{static_cast<float>(x), 0}, 0}}};
+    }
+  }
+
+  GPUARRAY_DETAIL_INLINE state merge(state a, const state& b) const {
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < parts; ++i) {
+      if constexpr (IsQuick) {
+        a.part[i].value = plus(a.part[i].value, b.part[i].value.high);
+      } else {
+        a.part[i] = a.part[i].then(b.part[i]);
+      }
+    }
+    return a;
+  }
+
+  GPUARRAY_DETAIL_INLINE result finish(const state* /*before*/, const state& after) const {
+    const auto value = [](const running_sum& sum) {
+      return IsQuick ? nearest_to(sum.value) : shifted(nearest_to(sum.value), sum.shift);
+    };
+    if constexpr (is_complex<K>) {
+      return {value(after.part[0]), value(after.part[1])};
+    } else {
+      return convert<K>(value(after.part[0]));
+    }
+  }
+
+  /// A sum that is already infinite or NaN cannot go wrong.
+  GPUARRAY_DETAIL_INLINE static bool is_sound(const state* start, const state& end) {
+    bool holds = true;
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < parts; ++i) {
+      holds = holds && (end.part[i].is_ordinary() ||
+                        (start != nullptr && !is_finite_float(start->part[i].value.high)));
+    }
+    return holds;
+  }
+};
+
+template <class K, bool IsQuick = false>
+struct float_product {
+  GPUARRAY_DETAIL_NAMED("algorithm/float_scanners.hpp", "scanner::", float_product, K,
+                        number_argument<IsQuick>);
+  using input = K;
+  using state = scaled_float;
+  using result = K;
+  using quick = float_product<K, true>;
+
+  GPUARRAY_DETAIL_INLINE state lift(K x) const { return scaled_float::of(static_cast<float>(x)); }
+  GPUARRAY_DETAIL_INLINE state merge(const state& a, const state& b) const {
+    if constexpr (IsQuick) {
+      return {product_of(a.digits, b.digits.high), a.exponent + b.exponent};
+    } else {
+      return a.times(b).rescaled();
+    }
+  }
+  GPUARRAY_DETAIL_INLINE result finish(const state* /*before*/, const state& after) const {
+    return convert<K>(shifted(nearest_to(after.digits), after.exponent));
+  }
+};
+
+struct complex_float_product {
+  GPUARRAY_DETAIL_NAMED("algorithm/float_scanners.hpp", "scanner::", complex_float_product);
+  using input = complex<float>;
+  /// The larger part lies between 1 and 2, unless it is 0, infinite or NaN.
+  struct state {
+    float_pair real;
+    float_pair imag;
+    int exponent;
+  };
+  using result = input;
+
+  GPUARRAY_DETAIL_INLINE state lift(input x) const {
+    return rescaled({x.real(), 0}, {x.imag(), 0}, 0);
+  }
+  GPUARRAY_DETAIL_INLINE state merge(const state& a, const state& b) const {
+    const float_pair turned{-a.imag.high, -a.imag.low};
+    return rescaled(settled(plus(product_of(a.real, b.real), product_of(turned, b.imag))),
+                    settled(plus(product_of(a.real, b.imag), product_of(a.imag, b.real))),
+                    a.exponent + b.exponent);
+  }
+  GPUARRAY_DETAIL_INLINE result finish(const state* /*before*/, const state& after) const {
+    return {shifted(after.real.high, after.exponent), shifted(after.imag.high, after.exponent)};
+  }
+
+ private:
+  GPUARRAY_DETAIL_INLINE static state rescaled(float_pair real, float_pair imag, int exponent) {
+    constexpr int most = 1 << 29;  // so that two exponents add up
+    const int shift =
+        scaled_float::of(libm::fmax(libm::fabs(real.high), libm::fabs(imag.high))).exponent;
+    const int sum = exponent + shift;
+    return {shifted(real, -shift), shifted(imag, -shift),
+            sum > most    ? most
+            : sum < -most ? -most
+                          : sum};
+  }
+};
+
+template <class K>
+concept made_of_floats = is_same<real_t<compute_t<K>>, float>;
+
+/// The scanner that a GPU uses in the place of this one.
+template <class Scanner>
+GPUARRAY_FN const Scanner& for_gpu(const Scanner& same) {
+  return same;
+}
+template <made_of_floats K>
+GPUARRAY_FN float_sum<K> for_gpu(const sum<K>& /*in_double*/) {
+  return {};
+}
+template <made_of_floats K>
+GPUARRAY_FN conditional_t<is_complex<K>, complex_float_product, float_product<K>> for_gpu(
+    const inexact_product<K>& /*in_double*/) {
+  return {};
+}
+
+}  // namespace gpuarray::detail::scanner
