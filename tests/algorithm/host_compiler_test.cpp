@@ -51,11 +51,12 @@ void check_bodies_compile() {
 TEST_CASE("NVRTC compiles each kind of task") {
   using namespace detail;  // NOLINT(google-build-using-namespace)
   using three_bytes = raw_t<odd_item<3>>;
-  check_compile<tile_scan<scanner::float_sum<float>>, column_scan<scanner::complex_float_product>,
-                pack_flags, move_selected<move_items<three_bytes, stored_items<three_bytes>>>,
-                tile_sort<uint8>, digit_count<uint64>, radix_pass<uint64, true>,
-                radix_select<uint16>, split_rows<uint32>,
-                tally<float, bin_of_even_edges<float, float>, unit_weights>,
+  using scaled = term_t<decltype(2 * std::declval<ga::gpu_array<ga::float16>>())>;
+  check_compile<tile_scan<scanner::float_sum<ga::float16>, computed_items<scaled>>,
+                column_scan<scanner::complex_float_product>, pack_flags,
+                move_selected<move_items<three_bytes, stored_items<three_bytes>>>, tile_sort<uint8>,
+                digit_count<uint64>, radix_pass<uint64, true>, radix_select<uint16>,
+                split_rows<uint32>, tally<float, bin_of_even_edges<float, float>, unit_weights>,
                 tally<int, bin_between_edges<int, float, double>, stored_weights<bool, int64>>,
                 tally<int64, bin_between_edges<int64, double, exact_number>, unit_weights>,
                 tiled_product<bool>>();

@@ -244,6 +244,18 @@ TEST_CASE("a scan along the last axis is one kernel", "[gpu]") {
   CHECK(cost_of([&] { (void)cumsum(a.reshape(-1, 100), 1); }) == cost{1, 1});
 }
 
+TEST_CASE("a scan along the last axis stores no expression of contiguous arrays", "[gpu]") {
+  const auto a = counting({3, 9000});
+  longs expected(27000);
+  for (std::int64_t i = 0; i < 27000; ++i)
+    expected[static_cast<std::size_t>(i)] = (i + 1) * (i + 6) / 2;
+  const auto three = counting(1, 3);
+  CHECK(same_bytes(cumsum(a + three).get(), expected));
+  CHECK(cost_of([&] { (void)cumsum(a + three); }) == cost{1, 2});
+  CHECK(cumsum(a.transpose() + three)(1).item() == 9006);
+  CHECK(cumsum(a + a(0))(9000).item() == 9000 * 9000);
+}
+
 TEST_CASE("algorithms refuse a stale expression") {
   const auto a = counting(3);
   const auto before = a + 1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/algorithm/lines.hpp>
+#include <gpuarray/eval/computed_items.hpp>
 #include <gpuarray/kernel/algorithm/float_scanners.hpp>
 
 #include <cstdint>
@@ -12,12 +13,29 @@
 namespace gpuarray {
 namespace detail {
 
+template <class X, class Axis, class Scanner, class GpuScanner>
+array_ref scan_of(X&& x, Axis axis, const Scanner& on_cpu, const GpuScanner& on_gpu) {
+  if constexpr (can_be_computed<term_t<X>> && tile_scan<GpuScanner>::fits) {
+    const auto& values = access::tree(x);
+    const auto [extents, form] = shape_of_scan(values.whole.extents, axis);
+    if (form.inner == 1 && form.size() > 0 && is_dense_on_gpu(values.whole, values.inputs)) {
+      require_fresh(values.inputs, values.whole.extents);
+      array_ref result = allocate(*values.whole.where, extents, sizeof(typename Scanner::result));
+      const profiler_range range("gpuarray::scan");
+      const pass_use reading({}, values.inputs);
+      scan_in_tiles(items_of(values), result, form, on_gpu);
+      return result;
+    }
+  }
+  return scanned(contiguous_elements(std::forward<X>(x)), axis, on_cpu, on_gpu);
+}
+
 template <template <class> class Scanner, class X, class Axis>
 auto accumulated(X&& x, Axis axis) {
   require_numbers<X>();
   using scanner = Scanner<element_t<X>>;
   return gpu_array<public_t<typename scanner::result>>(
-      scanned(contiguous_elements(std::forward<X>(x)), axis, scanner{}, for_gpu(scanner{})), {});
+      scan_of(std::forward<X>(x), axis, scanner{}, for_gpu(scanner{})), {});
 }
 
 /// The scan is exclusive if it has an `initial` value.
@@ -31,7 +49,7 @@ array_of_t<X> scanned_by(X&& x, F functor, const compute_t<element_t<X>>* initia
   scanner::user<element, op::user<element, F>> scanner{
       {}, initial != nullptr, {gpuarray::vectorize(std::move(functor)).functor}};
   if (initial != nullptr) scanner.initial.value = *initial;
-  return {scanned(contiguous_elements(std::forward<X>(x)), axis, scanner, scanner), {}};
+  return {scan_of(std::forward<X>(x), axis, scanner, scanner), {}};
 }
 
 }  // namespace detail

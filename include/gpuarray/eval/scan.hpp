@@ -13,17 +13,19 @@
 
 namespace gpuarray::detail {
 
-template <class Scanner>
-void scan_in_tiles(const array_ref& source, const array_ref& target, const lines& form,
+template <class Source, class Scanner>
+void scan_in_tiles(const Source& source, const array_ref& target, const lines& form,
                    const Scanner& scanner) {
-  using work = tile_scan<Scanner>;
+  using work = tile_scan<Scanner, Source>;
+  const device where = target.where();
   static_assert(work::level_bits * (work::warps - 1) >= 31, "each level needs a warp of its own");
-  const tile_schedule schedule = schedule_tiles(
-      state_of<gpu_memories>(source.where()), form,
-      {work::longest_run, work::item_bytes,
-       std::min(sizeof(typename work::input), sizeof(typename work::result)), work::summary_bytes});
+  const tile_schedule schedule =
+      schedule_tiles(state_of<gpu_memories>(where), form,
+                     {work::longest_run, work::item_bytes,
+                      std::min<int>(sizeof(typename work::input), sizeof(typename work::result)),
+                      work::summary_bytes});
   const std::int64_t tiles = divide_up(form.size(), schedule.tile_size);
-  work args{elements_of<typename Scanner::input>(source),
+  work args{source,
             elements_of<typename Scanner::result>(target),
             form.size(),
             form.length,
@@ -38,11 +40,11 @@ void scan_in_tiles(const array_ref& source, const array_ref& target, const lines
   if (!schedule.holds_whole_rows) {
     while ((tiles - 1) >> (work::level_bits * args.levels) != 0) ++args.levels;
     constexpr int ticket_words = 16;  // a cache line of its own
-    tree = zeroed(source.where(), ticket_words + args.words_below(args.levels), sizeof(uint64));
+    tree = zeroed(where, ticket_words + args.words_below(args.levels), sizeof(uint64));
     args.ticket = elements_of<uint64>(tree);
     args.nodes = args.ticket + ticket_words;
   }
-  launch_task(source.where(), args, tiles,
+  launch_task(where, args, tiles,
               work::summary_bytes + schedule.run * block_threads * work::item_bytes);
   count_kernel();
 }
@@ -81,14 +83,23 @@ void scan_by_columns(const array_ref& source, const array_ref& target, const lin
   launch(schedule.shares);
 }
 
-/// Along an axis, or else flattened. With `std::nullopt` itself, no kernel for columns is compiled.
+struct scan_shape {
+  shape extents;  // of the result
+  lines form;
+};
+
+/// Along an axis, or else flattened.
+inline scan_shape shape_of_scan(const shape& given, std::optional<std::int64_t> axis) {
+  const shape extents = !axis || given.empty() ? shape(element_count(given)) : given;
+  return {extents, lines_along(extents, checked_axis(extents, axis.value_or(0)))};
+}
+
+/// With `std::nullopt` itself for the axis, no kernel for columns is compiled.
 template <class Axis, class Scanner, class GpuScanner>
-array_ref scanned(const array_ref& source, Axis given_axis, const Scanner& on_cpu,
+array_ref scanned(const array_ref& source, Axis axis, const Scanner& on_cpu,
                   const GpuScanner& on_gpu) {
-  const std::optional<std::int64_t> axis = given_axis;
-  const bool is_flat = !axis || source.view.rank() == 0;
-  const shape extents = is_flat ? shape(source.view.size()) : source.view.extents;
-  const lines form = lines_along(extents, checked_axis(extents, axis.value_or(0)));
+  using input = typename Scanner::input;
+  const auto [extents, form] = shape_of_scan(source.view.extents, axis);
   array_ref result = allocate(source.where(), extents, sizeof(typename Scanner::result));
   if (form.size() == 0) return result;
   const profiler_range range("gpuarray::scan");
@@ -98,7 +109,7 @@ array_ref scanned(const array_ref& source, Axis given_axis, const Scanner& on_cp
   } else if constexpr (!tile_scan<GpuScanner>::fits) {
     scan_by_columns(source, result, form, on_gpu);
   } else if (form.inner == 1) {
-    scan_in_tiles(source, result, form, on_gpu);
+    scan_in_tiles(stored_items<stored_t<input>>{elements_of<input>(source)}, result, form, on_gpu);
   } else if constexpr (!is_same<Axis, std::nullopt_t>) {
     scan_by_columns(source, result, form, on_gpu);
   }

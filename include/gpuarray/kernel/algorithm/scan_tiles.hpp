@@ -7,7 +7,7 @@
 #pragma once
 
 #include <gpuarray/kernel/algorithm/scanners.hpp>
-#include <gpuarray/kernel/async_copy.hpp>
+#include <gpuarray/kernel/algorithm/tile_copy.hpp>
 
 namespace gpuarray::detail {
 
@@ -25,8 +25,6 @@ struct tile_scan_policy {
   static constexpr int least_full_percent = 60;
   /// The elements that a thread reads before it writes any results.
   static constexpr int scan_batch = 4;
-  /// The words that a thread loads before it stores any.
-  static constexpr int copy_batch = 8;
 };
 
 /// The total of a stretch of elements, or of its part in the last row that it reaches.
@@ -48,9 +46,10 @@ struct stretch {
   GPUARRAY_DETAIL_INLINE void set(const State& total) { memcpy(words, &total, sizeof(State)); }
 };
 
-template <class Scanner>
+template <class Scanner, class Source = stored_items<stored_t<typename Scanner::input>>>
 struct tile_scan {
-  GPUARRAY_DETAIL_NAMED("algorithm/scan_tiles.hpp", "", tile_scan, code_argument<Scanner>);
+  GPUARRAY_DETAIL_NAMED("algorithm/scan_tiles.hpp", "", tile_scan, code_argument<Scanner>,
+                        code_argument<Source>);
   using input = stored_t<typename Scanner::input>;
   using result = stored_t<typename Scanner::result>;
   using total = stretch<typename Scanner::state>;
@@ -72,7 +71,7 @@ struct tile_scan {
   static constexpr int summary_bytes =
       (sizeof(summary) + cache_line_bytes - 1) / cache_line_bytes * cache_line_bytes;
 
-  const input* source;
+  Source source;
   result* target;
   int64 count;
   int64 row_length;
@@ -95,50 +94,9 @@ struct tile_scan {
 
 #if defined(__CUDACC__)
 
-/// Copies up to `Most` bytes with the whole block, each thread's loads before its stores.
-template <class Word, int Most>
-GPUARRAY_DETAIL_DEVICE void copy_words(void* to, const void* from, int bytes) {
-  constexpr int turns = (Most / static_cast<int>(sizeof(Word)) - 1) / block_threads + 1;
-  constexpr int batch = turns < tile_scan_policy::copy_batch ? turns : tile_scan_policy::copy_batch;
-  const int count = bytes / static_cast<int>(sizeof(Word));
-  GPUARRAY_DETAIL_NO_UNROLL
-  for (auto first = static_cast<int>(threadIdx.x); first < count; first += batch * block_threads) {
-    Word words[batch];
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < batch; ++i) {
-      words[i] = static_cast<const Word*>(from)[clamped(first + i * block_threads, count)];
-    }
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < batch; ++i) {
-      const int index = first + i * block_threads;
-      if (index < count) static_cast<Word*>(to)[index] = words[i];
-    }
-  }
-}
-
-/// A copy into shared memory is complete after `finish_copies`.
-template <int Size, bool IntoShared, class T>
-GPUARRAY_DETAIL_DEVICE void copy_tile(T* to, const T* from, int count) {
-  constexpr int most = Size * static_cast<int>(sizeof(T));
-  const int bytes = count * static_cast<int>(sizeof(T));
-  const uint64 low_bits =
-      reinterpret_cast<uint64>(to) | reinterpret_cast<uint64>(from) | static_cast<uint64>(bytes);
-  if (low_bits % widest_access != 0) {
-    copy_words<opaque_item<alignof(T)>, most>(to, from, bytes);
-  } else if constexpr (IntoShared) {
-    for (int at = static_cast<int>(threadIdx.x) * widest_access; at < bytes;
-         at += block_threads * widest_access) {
-      start_copy(reinterpret_cast<unsigned char*>(to) + at,
-                 reinterpret_cast<const unsigned char*>(from) + at);
-    }
-  } else {
-    copy_words<opaque_item<widest_access>, most>(to, from, bytes);
-  }
-}
-
-template <class Scanner>
+template <class Scanner, class Source>
 struct tile_scan_thread {
-  using work = tile_scan<Scanner>;
+  using work = tile_scan<Scanner, Source>;
   using state = typename Scanner::state;
   using total = typename work::total;
   using input = typename work::input;
@@ -273,9 +231,9 @@ struct tile_scan_thread {
     return is_one_row ? is_sound<Scanner>(before, running) : each_is_sound;
   }
 
-  /// `originals` are the items in the source, since the results may take the place of their copies.
-  GPUARRAY_DETAIL_DEVICE void store_run(const total& earlier, const input* originals,
-                                        const input* items, result* results, own_run own) const {
+  /// `start` is the number of the run's first element.
+  GPUARRAY_DETAIL_DEVICE void store_run(const total& earlier, int64 start, input* items,
+                                        result* results, own_run own) const {
     constexpr int batch = sizeof(input) <= 8 ? tile_scan_policy::scan_batch : 1;
     prefix<state> before;
     if (earlier.status != total::empty) before.set(earlier.get());
@@ -283,16 +241,20 @@ struct tile_scan_thread {
     const bool worked = __any_sync(~0U, own.next_row < own.count)
                             ? scan_run<true, batch>(quick, before, items, results, own)
                             : scan_run<false, batch>(quick, before, items, results, own);
-    if (!worked) scan_run<true, 1>(args.scanner, before, originals, results, own);
+    if (worked) return;
+    // The results may have taken the place of the items.
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (int i = 0; i < own.count; ++i) items[i] = args.source[start + i];
+    scan_run<true, 1>(args.scanner, before, items, results, own);
   }
 
   GPUARRAY_DETAIL_DEVICE uint32 take_tile(typename work::summary& shared) const {
-    if (args.levels == 0) return blockIdx.x;
     // This block's tile or a neighbour's can be on its way while the ticket is.
     if (blockIdx.x + 1 < args.tiles) {
-      prefetch_lines(args.source + int64{blockIdx.x} * args.tile_size,
-                     args.tile_size * static_cast<int>(sizeof(input)), threadIdx.x, block_threads);
+      args.source.prefetch(int64{blockIdx.x} * args.tile_size, args.tile_size, threadIdx.x,
+                           block_threads);
     }
+    if (args.levels == 0) return blockIdx.x;
     // Tiles go to blocks in the order in which those start, so none waits for one that cannot run.
     if (threadIdx.x == 0) shared.tile = static_cast<uint32>(atomicAdd(args.ticket, uint64{1}));
     __syncthreads();
@@ -310,7 +272,7 @@ struct tile_scan_thread {
     const int64 start = int64{tile} * args.tile_size;
     const int count =
         static_cast<int>(args.count - start < args.tile_size ? args.count - start : args.tile_size);
-    copy_tile<largest, true>(items, args.source + start, count);
+    fill_tile<largest>(items, args.source, start, count);
 
     const int first = static_cast<int>(threadIdx.x) * args.run;
     const auto within_run = [&](int64 n) { return static_cast<int>(n < args.run ? n : args.run); };
@@ -341,16 +303,16 @@ struct tile_scan_thread {
     GPUARRAY_DETAIL_NO_UNROLL
     for (int level = 0; level < args.levels; ++level)
       before = joined(shared.of_levels[level], before);
-    store_run(before, args.source + start + first, items + first, results + first, own);
+    store_run(before, start + first, items + first, results + first, own);
     __syncthreads();
     copy_tile<largest, false>(args.target + start, results, count);
   }
 };
 
-template <class Scanner>
-GPUARRAY_DETAIL_DEVICE void run_thread(const tile_scan<Scanner>& args) {
+template <class Scanner, class Source>
+GPUARRAY_DETAIL_DEVICE void run_thread(const tile_scan<Scanner, Source>& args) {
   const auto thread = static_cast<int>(threadIdx.x);
-  tile_scan_thread<Scanner>{args, thread % 32, thread / 32}.run();
+  tile_scan_thread<Scanner, Source>{args, thread % 32, thread / 32}.run();
 }
 
 #endif

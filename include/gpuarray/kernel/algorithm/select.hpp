@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpuarray/kernel/algorithm/scanners.hpp>
+#include <gpuarray/kernel/algorithm/sources.hpp>
 
 namespace gpuarray::detail {
 
@@ -165,14 +166,6 @@ struct move_items {
 struct own_number {
   GPUARRAY_DETAIL_NAMED("algorithm/select.hpp", "", own_number);
   GPUARRAY_DETAIL_INLINE int64 operator[](int64 number) const { return number; }
-};
-
-template <class Item>
-struct stored_items {
-  GPUARRAY_DETAIL_NAMED("algorithm/select.hpp", "", stored_items, Item);
-  const Item* first;
-
-  GPUARRAY_DETAIL_INLINE Item operator[](int64 number) const { return first[number]; }
 };
 
 /// Stores an element's index on each axis.
