@@ -1,6 +1,8 @@
 // Lazy reductions: their values, and how many kernels and buffers they cost.
 #include "reference.hpp"
 
+#include <bit>
+
 namespace {
 
 auto softmax(const ga::gpu_array<float>& x, int axis) {
@@ -51,12 +53,80 @@ TEST_CASE("softmax along the last axis is one kernel and no temporary", "[cards]
                                                          {9, 1000},
                                                          {3, 4097},
                                                          {2, 40001},
-                                                         {5, 7, 61}}) {
+                                                         {5, 7, 61},
+                                                         {17001, 3},
+                                                         {4101, 16},
+                                                         {700, 197}}) {
     CAPTURE(extents);
     const auto x = coarse_array(extents);
     auto y = ga::empty_like(x);
     CHECK(cost_of([&] { y = softmax(x, -1); }) == cost{1, 0});
     CHECK(is_near(y, by_rows(x, plain_softmax), few_roundings));
+  }
+}
+
+TEST_CASE("softmax along another axis is one kernel on a GPU", "[cards]") {
+  for (const ga::shape& extents : std::vector<ga::shape>{
+           {1, 67, 45}, {3, 5, 1200}, {2, 3, 9001}, {1, 900, 36}, {1, 801, 41}, {1, 2000, 3}}) {
+    CAPTURE(extents);
+    const auto x = coarse_array(extents);
+    auto y = ga::empty_like(x);
+    CHECK(cost_of([&] { y = softmax(x, 1); }).kernels == (x.device().is_gpu() ? 1 : 3));
+    CHECK(is_near(swapaxes(y, 1, 2), by_rows(swapaxes(x, 1, 2), plain_softmax), few_roundings));
+  }
+}
+
+TEST_CASE("a row may span several axes, if every operand walks them as one") {
+  const auto x = coarse_array({5, 6, 7});
+  const auto y = ga::empty_like(x);
+  const auto centre = [&](const ga::gpu_array<float>& from) {
+    return cost_of([&] { assign(y, from - mean(from, {1, 2}, ga::keepdims)); }).kernels;
+  };
+  const reals expected = by_rows(x.reshape({5, 42}), plain_centred);
+  CHECK(centre(x) == 1);
+  CHECK(is_near(y, expected, 0, few_roundings));
+  CHECK(centre(swapaxes(swapaxes(x, 1, 2).copy(), 1, 2)) == 2);
+  CHECK(is_near(y, expected, 0, few_roundings));
+}
+
+TEST_CASE("a fused row has the same bits at any address", "[cards]") {
+  for (const ga::shape& extents :
+       std::vector<ga::shape>{{4200, 12}, {40, 256}, {3, 1001}, {1, 30000}}) {
+    const auto x = coarse_array(extents);
+    const auto expected = ga::eval(softmax(x, -1)).get();
+    const auto memory = ga::empty<float>(2 * x.size() + 8);
+    for (const int offset : {1, 2}) {
+      CAPTURE(extents, offset);
+      const ga::gpu_array<float> from = memory(slice(offset, offset + x.size())).reshape(extents);
+      const ga::gpu_array<float> to =
+          memory(slice(x.size() + 6, 2 * x.size() + 6)).reshape(extents);
+      assign(from, x);
+      assign(to, softmax(from, -1));
+      CHECK(std::ranges::equal(to.get(), expected));
+    }
+  }
+}
+
+TEST_CASE("rows of 16-bit floats, with a second input and weights", "[cards]") {
+  for (const ga::shape& extents : std::vector<ga::shape>{{4100, 7}, {9, 1024}, {5, 1003}}) {
+    CAPTURE(extents);
+    const auto wide = coarse_array(extents);
+    const ga::gpu_array x = wide.astype<ga::float16>();
+    const ga::gpu_array<ga::float16> other = flip(x, 0).copy();
+    const ga::gpu_array<ga::float16> weight = x(0);
+    const auto values = values_of(wide);
+    const auto [rows, length] = extents;
+    const auto at = [&](std::int64_t row, std::int64_t index) {
+      return values[static_cast<std::size_t>(row * extents[1] + index)];
+    };
+    reals expected = by_rows(wide, plain_centred);
+    for (std::int64_t i = 0; i < wide.size(); ++i) {
+      long double& value = expected[static_cast<std::size_t>(i)];
+      value = value * at(0, i % length) + at(rows - 1 - i / length, i % length);
+    }
+    ga::gpu_array<ga::float16> y;
+    CHECK(cost_of([&] { y = (x - mean(x, -1, ga::keepdims)) * weight + other; }).kernels == 1);
+    CHECK(is_near(y, expected, 0x1p-11L, 2e-5L));
   }
 }
 
@@ -79,16 +149,17 @@ TEST_CASE("softmax of random views into random views") {
 }
 
 TEST_CASE("reductions that cannot be fused run once each") {
-  const auto x = coarse_array({67, 45});
   ga::gpu_array<float> y;
   // The maximum appears twice in the expression.
-  CHECK(cost_of([&] { y = softmax(x, 0); }).kernels == 3);
-  CHECK(is_near(y.transpose(), by_rows(x.transpose(), plain_softmax), few_roundings));
+  const auto narrow = coarse_array({9, 67, 3});
+  CHECK(cost_of([&] { y = softmax(narrow, 1); }).kernels == 3);
+  CHECK(is_near(swapaxes(y, 1, 2), by_rows(swapaxes(narrow, 1, 2), plain_softmax), few_roundings));
 
-  const auto long_rows = coarse_array({2, 70'001});
-  CHECK(cost_of([&] { y = softmax(long_rows, 1); }).kernels == 3);
-  CHECK(is_near(y, by_rows(long_rows, plain_softmax), few_roundings));
+  const auto long_row = coarse_array({1, 270'001});
+  CHECK(cost_of([&] { y = softmax(long_row, 1); }).kernels == 3);
+  CHECK(is_near(y, by_rows(long_row, plain_softmax), few_roundings));
 
+  const auto x = coarse_array({67, 45});
   const reals whole = by_rows(x, plain_softmax);
   CHECK(is_near(softmax(x, -1)(slice(65, none)), {whole.end() - 90, whole.end()}, few_roundings));
   const auto square_matrix = coarse_array({9, 9});
@@ -133,6 +204,33 @@ TEST_CASE("layer normalisation is one kernel", "[cards]") {
                           return result;
                         }),
                 few_roundings, 4e-6L));
+}
+
+TEST_CASE("division by a row's result rounds correctly, whatever the numbers") {
+  dice random(3);
+  const float special[] = {0.F, -0.F, infinity, 1e-40F, 3e38F, -3.F};
+  const auto any_floats = [&](std::size_t count) {
+    std::vector<float> values(count);
+    for (float& value : values) {
+      const auto bits = static_cast<std::uint32_t>(random.between(0, 0xffffffff));
+      value = random.one_in(4) ? special[random.between(0, 5)] : std::bit_cast<float>(bits);
+    }
+    return values;
+  };
+  const std::vector<float> dividends = any_floats(40'000);
+  const std::vector<float> divisors = any_floats(10'000);
+  const ga::gpu_array quotients =
+      ga::to_gpu(dividends, {10'000, 4}) / max(ga::to_gpu(divisors, {10'000, 1}), -1, ga::keepdims);
+  const std::vector<float> actual = values_of(quotients);
+  int wrong = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const float exact = dividends[i] / divisors[i / 4];
+    const bool is_right =
+        std::isnan(exact) ? std::isnan(actual[i])
+                          : actual[i] == exact && std::signbit(actual[i]) == std::signbit(exact);
+    wrong += is_right ? 0 : 1;
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE("a lazy reduction sees the values from before the write") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/backend/cpu/rows.hpp>
+#include <gpuarray/backend/gpu/launch_rows.ipp>
 #include <gpuarray/eval/fusion.hpp>
 #include <gpuarray/eval/reduction.ipp>
 #include <gpuarray/eval/row_phases.hpp>
@@ -21,6 +22,7 @@ GPUARRAY_DETAIL_DEFINE bool fuse_or_resolve(const statement& work,
   const device where = targets[0].where();
   // A capture on the CPU records plain passes.
   if (!found.can_fuse || is_better_tiled(found.nodes) ||
+      !gains_from_fusing(found.rows, row_hardware_of(where)) ||
       (where.is_cpu() && active_recorder != nullptr)) {
     resolve_reductions(work.inputs, together);
     return false;

@@ -14,4 +14,16 @@ struct rounding_cast {
   }
 };
 
+/// Rounds a 16-bit float's `float`, for a reader to which the sign of a NaN means nothing.
+template <class Half>
+struct quick_rounding {
+  GPUARRAY_DETAIL_NAMED("rounding_cast.hpp", "", quick_rounding, Half);
+  using any_nan = void;
+
+  GPUARRAY_DETAIL_INLINE float operator()(float value) const {
+    using format = conditional_t<is_same<Half, float16>, float16_format, bfloat16_format>;
+    return format::decode(format::encode(value));
+  }
+};
+
 }  // namespace gpuarray::detail

@@ -1,25 +1,24 @@
-// One kernel for a statement whose lazy reductions all run along the last axis. The threads of a
-// row take each reduction in turn, then the statement itself, from a copy of the row on the chip.
+// One kernel for a statement whose lazy reductions all run along the same axis, that of its rows.
+// The threads of a row take each reduction in turn, then the statement, from a copy on the chip.
 #pragma once
 
-#include <gpuarray/kernel/async_copy.hpp>
+#include <gpuarray/kernel/cluster.hpp>
+#include <gpuarray/kernel/quick_row.hpp>
 #include <gpuarray/kernel/reduce.hpp>
+#include <gpuarray/kernel/row_sweep.hpp>
 
 namespace gpuarray::detail {
 
-struct rows_policy {
-  /// Small, because the row is on the chip, and short rows would waste most of a larger one.
-  static constexpr int group_size = 4;
-  /// Merging lanes costs as much as many elements do.
-  static constexpr int elements_per_lane = 32;
-  /// Short rows share a block until it has this many threads. A long one gets all that CUDA allows.
-  static constexpr int least_threads = 128;
+struct rows_kernel_policy {
+  /// Longer packs would only lengthen the code.
+  static constexpr int most_in_pack = 8;
+  /// A reducer has a cost for each pack, so it takes two words. The statement takes one, so that
+  /// the stores of a warp have no gaps.
+  static constexpr int reduced_pack_bytes = 2 * widest_access;
+  /// All that CUDA allows, which leaves 64 registers for each.
   static constexpr int most_threads = 1024;
-  /// A row of fewer bytes is not worth a copy in shared memory.
-  static constexpr int least_on_chip_bytes = 384;
-  /// A block keeps a row to itself, so longer rows than this need to be many to occupy a GPU.
-  static constexpr int longest_lone_row = 1 << 16;
-  static constexpr int rows_that_fill_a_gpu = 512;
+  /// Each makes the parameter longer.
+  static constexpr int most_copies = 4;
 };
 
 /// The reductions that a list of inputs needs, each after those that it needs itself.
@@ -38,25 +37,28 @@ using phases_t = typename phases_of<typename Term::inputs>::type;
 template <class Phase>
 inline constexpr int input_count = decltype(Phase::term)::inputs::size;
 
-/// Shared memory holds one state for each thread, each reduction's result for each row, and a copy
-/// of each row of the on-chip operands, which are all the first input of the first phase.
 struct rows_grid {
-  thread_map rows;  // from the number of a row to its place
+  row_tiling tiles;
+  /// A block has a power of two of lanes for each of a power of two of seats. If a tile has more
+  /// rows than seats, they take turns.
+  uint32 lanes;
+  uint32 seats;
+  /// In a thread's number. One of the two is 0, for those that are neighbours.
   uint32 lane_shift;
-  uint32 result_bytes;  // of each result's slot
-  int on_chip_bytes;    // of each row; 0 if nothing is kept on chip
-  uint32 on_chip_offset;
-  uint32 on_chip_pitch;
-  uint32 rows_ahead;  // of the row that each one prefetches; 0 for none
+  uint32 seat_shift;
+  uint32 shuffled_lanes;  // a warp's, if lanes are neighbours, or else 1
+  /// Shared memory starts with the states that lanes merge. This is where the origins lie.
+  uint32 origins;
+  /// How far after the results of a phase a block leaves its totals for its cluster.
+  uint32 slice_states;
+  int copied_length;
+  int copies_in;
+  int copy_count;
+  row_copy copies[rows_kernel_policy::most_copies];
 };
 
-struct phase_header {
-  int length;  // 0 for a repeat of an earlier phase
-  uint32 shared_offset;
-};
-
-/// The operands are the outputs, the statement's inputs, and then each phase's inputs. Their step
-/// is between neighbours in a row. A reduction's operand gives the shared offset of its results.
+/// The operands are the outputs, the statement's inputs, and then each phase's inputs. The first
+/// header is the statement's.
 template <class Outputs, class Term, class Phases = phases_t<Term>>
 struct rows_arguments;
 
@@ -66,201 +68,166 @@ struct rows_arguments<Outputs, Term, type_list<Phases...>> {
   static constexpr int count = (own_count + ... + input_count<Phases>);
 
   rows_grid grid;
-  int length;
-  phase_header headers[sizeof...(Phases)];
-  kernel_operand operands[count];
+  sweep_header headers[1 + sizeof...(Phases)];
+  row_operand operands[count];
   record<Phases...> phases;
   Term term;
 };
 
 #if defined(__CUDACC__)
 
-/// Some of the operands, and where the thread's row starts in each.
-struct row_operands {
-  const kernel_operand* first;
-  const uint32* offsets;
-
-  GPUARRAY_DETAIL_DEVICE row_operands from(int index) const {
-    return {first + index, offsets + index};
-  }
-};
-
-/// Where a thread of the rows kernel stands.
-struct row_place {
-  const rows_grid& grid;
-  uint32 row;
-  uint32 lane;
-  unsigned char* on_chip;  // the first element of this row's copy
-
-  /// This row's part of a region that has `pitch` bytes for each row of the block.
-  GPUARRAY_DETAIL_DEVICE unsigned char* in_shared(uint32 region, uint32 pitch) const {
-    const uint32 offset = region + (threadIdx.x >> grid.lane_shift) * pitch;
-    return shared_memory + offset;
-  }
-
-  GPUARRAY_DETAIL_DEVICE unsigned char* result_slot(uint32 shared_offset) const {
-    return in_shared(shared_offset, grid.result_bytes);
-  }
-
-  /// How many elements of a row this thread takes.
-  GPUARRAY_DETAIL_DEVICE int share_of(int length) const {
-    if (row >= grid.rows.threads) return 0;
-    return place<0>::steps_below(lane, static_cast<uint32>(length), grid.lane_shift, length);
-  }
-
-  template <int Count>
-  GPUARRAY_DETAIL_DEVICE void find(cursor* cursors, row_operands some) const {
-    const kernel_operand* operands = some.first;
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      cursors[i] = cursor::into(operands[i], some.offsets[i]);
-      if (operands[i].is_on_chip != 0) cursors[i].first = on_chip;
-      cursors[i].skip(static_cast<int>(lane));
-      cursors[i].step = static_cast<int>(static_cast<uint32>(cursors[i].step) << grid.lane_shift);
-    }
-  }
-};
-
-/// A group that knows the results of earlier phases to be the same all along the row.
-template <class Input, int Size>
-struct row_group : group<Input, Size> {
-  GPUARRAY_DETAIL_DEVICE void prepare(const row_place& /*here*/, const kernel_operand& /*from*/) {}
-};
-
-template <class Reducer, class Term, int Size>
-struct row_group<reduced<Reducer, Term>, Size> {
-  using result = typename Reducer::result;
-  slot<result> held;
-
-  GPUARRAY_DETAIL_DEVICE void prepare(const row_place& here, const kernel_operand& from) {
-    held.value = *reinterpret_cast<const result*>(here.result_slot(from.shared_offset));
-  }
-  GPUARRAY_DETAIL_INLINE void load(const cursor& /*from*/, int /*count*/) {}
-  GPUARRAY_DETAIL_INLINE result operator[](int /*index*/) const { return held.value; }
-};
-
-/// Calls `use(inputs, cursors, count)` for each group of this thread's share of the row.
-template <int Outputs, class Use, class... Ins, int... Is>
-GPUARRAY_DETAIL_DEVICE void sweep_row(const row_place& here, row_operands operands, int length,
-                                      type_list<Ins...> /*inputs*/, indices<Is...> /*each*/,
-                                      const Use& use) {
-  constexpr int total = Outputs + static_cast<int>(sizeof...(Ins));
-  int count = here.share_of(length);
-  if (count == 0) return;
-  cursor cursors[total];
-  here.find<total>(cursors, operands);
-  record<row_group<Ins, rows_policy::group_size>...> inputs;
-  (at<Is>(inputs).prepare(here, operands.first[Outputs + Is]), ...);
-  GPUARRAY_DETAIL_NO_UNROLL
-  for (; count > 0; count -= rows_policy::group_size) {
-    (at<Is>(inputs).load(cursors[Outputs + Is], count), ...);
-    use(inputs, cursors, count);
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < total; ++i) cursors[i].skip(rows_policy::group_size);
-  }
-}
-
-/// Merges the states of a row's lanes into that of lane 0, in the order of `merge_lanes`.
-template <class Reducer>
-GPUARRAY_DETAIL_DEVICE void merge_row(const Reducer& reducer, typename Reducer::state& own,
-                                      uint32 lane, uint32 lanes) {
-  constexpr uint32 warp = 32;
-  merge_lanes(reducer, own, lane, lanes, 1, warp);
-  if (lane >= warp) return;
-  const uint32 present = blockDim.x < warp ? (1U << blockDim.x) - 1 : ~0U;
-  GPUARRAY_DETAIL_NO_UNROLL
-  for (uint32 half = (lanes < warp ? lanes : warp) / 2; half > 0; half /= 2) {
-    uint32 words[words_for(sizeof own)] = {};
-    memcpy(words, &own, sizeof own);
-    GPUARRAY_DETAIL_UNROLL
-    for (uint32& word : words) word = __shfl_down_sync(present, word, half);
-    slot<typename Reducer::state> partner;
-    memcpy(static_cast<void*>(&partner), words, sizeof own);
-    if (lane < half) own = reducer.merge(own, partner.value);
-  }
-}
-
 template <class Reducer, class Term>
 GPUARRAY_DETAIL_DEVICE void run_phase(const reduction_term<Reducer, Term>& work,
-                                      const phase_header& header, row_operands operands,
-                                      const row_place& here) {
+                                      const rows_grid& grid, const sweep_header& header,
+                                      row_operands operands, const row_place& here) {
+  using policy = rows_kernel_policy;
+  using state = typename Reducer::state;
+  constexpr int size =
+      row_pack_size(typename Term::inputs{}, policy::reduced_pack_bytes, policy::most_in_pack);
   if (header.length == 0) return;
-  typename Reducer::state total = work.reducer.start();
-  sweep_row<0>(here, operands, header.length, typename Term::inputs{},
-               make_indices<Term::inputs::size>{},
-               [&](const auto& inputs, const cursor* /*cursors*/, int count) {
-                 add_group<rows_policy::group_size>(work, total, inputs, count);
-               });
-  merge_row(work.reducer, total, here.lane, 1U << here.grid.lane_shift);
-  if (here.lane == 0) {
-    *reinterpret_cast<typename Reducer::result*>(here.result_slot(header.shared_offset)) =
-        work.reducer.finish(total);
+  state total = work.reducer.start();
+  if (here.has_row()) {
+    const row_sweep<size, typename Term::inputs> sweep(here, operands, header);
+    if constexpr (size > 1) {
+      sweep.for_packs(
+          [&](const auto& inputs, int /*index*/) { add_group<size>(work, total, inputs, size); });
+    }
+    sweep.for_the_rest(
+        [&](const auto& inputs, int /*index*/) { add_group<1>(work, total, inputs, 1); });
   }
-  __syncthreads();
+
+  if (here.lanes > 1) {
+    // In a cluster, each block goes round again to merge the totals of all.
+    uint32 slices = 1U << grid.tiles.slice_shift;
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (uint32 lanes = here.lanes;; lanes = slices, slices = 1) {
+      merge_lanes(work.reducer, total, here.lane, lanes, 1U << grid.lane_shift);
+      if (slices == 1) break;
+      state& published = here.seat_in<state>(header.shared_offset + grid.slice_states);
+      if (here.lane == 0) {
+        published = total;
+        publish_to_cluster();
+      }
+      arrive_in_cluster();
+      wait_for_cluster();
+      if (here.lane < slices) total = *in_block_of_cluster(&published, here.lane);
+    }
+  }
+  if (here.lane == 0) {
+    here.seat_in<typename Reducer::result>(header.shared_offset) = work.reducer.finish(total);
+  }
+  if (here.lanes > grid.shuffled_lanes) {
+    __syncthreads();
+  } else {
+    __syncwarp();
+  }
 }
 
-/// The copy is as misaligned as the row, so that all but its ends moves in whole words.
-GPUARRAY_DETAIL_DEVICE void copy_row_on_chip(row_place& here, row_operands input) {
-  const rows_grid& grid = here.grid;
-  if (here.row < grid.rows.threads) {
-    if (grid.rows_ahead != 0 && here.row + grid.rows_ahead < grid.rows.threads) {
-      const uint32 later = *input.offsets + grid.rows_ahead * input.first->stride[0];
-      prefetch_lines(cursor::into(*input.first, later).first, grid.on_chip_bytes, here.lane,
-                     1U << grid.lane_shift);
+template <class... Outs, class Term, int... Os>
+GPUARRAY_DETAIL_DEVICE void store_row(const Term& term, const sweep_header& header,
+                                      row_operands operands, const row_place& here,
+                                      indices<Os...> outputs) {
+  using inputs = typename Term::inputs;
+  constexpr int size = row_pack_size(join_t<type_list<Outs...>, inputs>{}, widest_access,
+                                     rows_kernel_policy::most_in_pack);
+  constexpr int item_size = sum_of_first<1, size_of<Outs>...>;
+  const cursor rows[] = {here.find(operands, Os)...};
+  const int head =
+      (-misalignment(rows[0].first, cache_line_bytes) & header.alignment_mask) / item_size;
+  const row_sweep<size, inputs> sweep(here, operands.from(sizeof...(Outs)), header, head);
+  const auto store_one = [&](const auto& values, int index) {
+    const cursor places[] = {elements_from(rows[Os], index, 1)...};
+    store_group<1, Outs...>(term, values, places, 1, outputs);
+  };
+
+  if constexpr (size > 1) {
+    const bool in_words[] = {row_pack<Outs, size>::fills_words(sweep.first_pack_in(rows[Os]))...};
+    using packs = decltype(sweep.prepared());
+    constexpr bool has_mask = is_masked<type_list<Outs...>>;
+    constexpr bool is_quick = may_be_quick<Term> && !has_mask;
+    [[maybe_unused]] row_constants constants;
+    if constexpr (is_quick) {
+      bool ignored = true;
+      term.template eval<0>(quick_row<packs, true>{sweep.prepared(), 0, constants, ignored});
     }
-    const unsigned char* from = cursor::into(*input.first, *input.offsets).first;
-    const auto skew = static_cast<int>(reinterpret_cast<uint64>(from) % widest_access);
-    unsigned char* to = here.in_shared(grid.on_chip_offset, grid.on_chip_pitch) + skew;
-    here.on_chip = to;
-    const int head = (widest_access - skew) % widest_access;
-    const int tail = grid.on_chip_bytes - (grid.on_chip_bytes - head) % widest_access;
-    const auto lane = static_cast<int>(here.lane);
-    const int lanes = 1 << grid.lane_shift;
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (int at = head + lane * widest_access; at < tail; at += lanes * widest_access) {
-      start_copy(to + at, from + at);
-    }
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (int end = lane; end < head + grid.on_chip_bytes - tail; end += lanes) {
-      const int at = end < head ? end : end - head + tail;
-      to[at] = from[at];
-    }
+    sweep.for_packs([&](const packs& values, int index) {
+      const cursor places[] = {elements_from(rows[Os], index, header.spacing)...};
+      if constexpr (has_mask) {
+        store_group<size, Outs...>(term, values, places, size, outputs);
+      } else {
+        record<group<Outs, size>...> results;
+        bool is_certain = true;
+        GPUARRAY_DETAIL_UNROLL
+        for (int i = 0; i < size; ++i) {
+          const auto keep = [&](const auto& row) {
+            const auto value = term.template eval<0>(row);
+            ((at<Os>(results).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
+          };
+          if constexpr (is_quick) {
+            keep(quick_row<packs, false>{values, i, constants, is_certain});
+          } else {
+            keep(row_of<packs>{values, i});
+          }
+        }
+        if (!is_certain) return sweep.for_each_in_pack(index, store_one);
+        (row_pack<Outs, size>::store(at<Os>(results), places[Os], in_words[Os]), ...);
+      }
+    });
+  }
+  sweep.for_the_rest(store_one);
+}
+
+template <class... Outs, class Term, class... Phases, int... Ss>
+GPUARRAY_DETAIL_DEVICE void run_rows(
+    const rows_arguments<type_list<Outs...>, Term, type_list<Phases...>>& args,
+    indices<Ss...> /*phases*/) {
+  constexpr int own_count = sizeof...(Outs) + Term::inputs::size;
+  constexpr int count = (own_count + ... + input_count<Phases>);
+  const rows_grid& grid = args.grid;
+  const row_tile tile(grid.tiles);
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (int each = 0; each < grid.copies_in; ++each) {
+    tile.move<true>(grid.copies[each], grid.copied_length);
+  }
+  // One thread for each operand spares all the others that work, and the registers.
+  auto* const origins = reinterpret_cast<row_origin*>(shared_memory + grid.origins);
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (uint32 each = threadIdx.x; each < count; each += blockDim.x) {
+    origins[each] = tile.origin_in(args.operands[each]);
   }
   finish_copies();
-}
 
-template <class... Outs, class Term, class... Phases, int... Os, int... Ss>
-GPUARRAY_DETAIL_DEVICE void run_row(
-    const rows_arguments<type_list<Outs...>, Term, type_list<Phases...>>& args,
-    indices<Os...> /*outputs*/, indices<Ss...> /*phases*/) {
-  constexpr int own_count = sizeof...(Outs) + Term::inputs::size;
-  const uint32 shift = args.grid.lane_shift;
-  row_place here{args.grid, blockIdx.x * (blockDim.x >> shift) + (threadIdx.x >> shift),
-                 threadIdx.x & ((1U << shift) - 1), nullptr};
-  constexpr int count = (own_count + ... + input_count<Phases>);
-  const auto start = place<count>::of_thread(args.grid.rows, args.operands, here.row);
-  const row_operands all{args.operands, start.offset};
-  if constexpr (count > own_count) {
-    if (args.grid.on_chip_bytes != 0) copy_row_on_chip(here, all.from(own_count));
+  const row_operands all{args.operands, origins};
+  const uint32 lane = threadIdx.x >> grid.lane_shift & (grid.lanes - 1);
+  const uint32 seat = threadIdx.x >> grid.seat_shift & (grid.seats - 1);
+  const bool is_in_cluster = grid.tiles.slice_shift != 0;
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (uint32 first = 0; first < tile.rows; first += grid.seats) {
+    const row_place here{tile, grid.lanes, lane, seat, first + seat};
+    (run_phase(at<Ss>(args.phases), grid, args.headers[1 + Ss],
+               all.from(own_count + sum_of_first<Ss, input_count<Phases>...>), here),
+     ...);
+    // No block may end while another reads its totals. A cluster takes one turn.
+    if (is_in_cluster) arrive_in_cluster();
+    if (here.has_row()) {
+      store_row<Outs...>(args.term, args.headers[0], all, here, make_indices<sizeof...(Outs)>{});
+    }
   }
-  (run_phase(at<Ss>(args.phases), args.headers[Ss],
-             all.from(own_count + sum_of_first<Ss, input_count<Phases>...>), here),
-   ...);
 
-  sweep_row<sizeof...(Outs)>(here, all, args.length, typename Term::inputs{},
-                             make_indices<Term::inputs::size>{},
-                             [&](const auto& inputs, const cursor* cursors, int present) {
-                               store_group<rows_policy::group_size, Outs...>(
-                                   args.term, inputs, cursors, present, indices<Os...>{});
-                             });
+  if (grid.copy_count > grid.copies_in) __syncthreads();
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (int each = grid.copies_in; each < grid.copy_count; ++each) {
+    tile.move<false>(grid.copies[each], grid.copied_length);
+  }
+  if (is_in_cluster) wait_for_cluster();
 }
 
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
 template <class Outputs, class Term, class Phases = phases_t<Term>>
-__global__ void __launch_bounds__(rows_policy::most_threads, 1)
+__global__ void __launch_bounds__(rows_kernel_policy::most_threads, 1)
     rows_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT rows_arguments<Outputs, Term, Phases> args) {
-  run_row(args, make_indices<Outputs::size>{}, make_indices<Phases::size>{});
+  run_rows(args, make_indices<Phases::size>{});
 }
 
 }  // namespace GPUARRAY_DETAIL_COMPILER

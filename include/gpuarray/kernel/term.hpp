@@ -153,8 +153,14 @@ struct call {
 
   template <int First, class Row, int... Is>
   GPUARRAY_DETAIL_INLINE compute_t<Result> apply(const Row& row, indices<Is...> /*each*/) const {
-    return op(static_cast<typename argument_of_op<Op, Args>::type>(at<Is>(args))
+    if constexpr (requires { row.constants; }) {  // see quick_row.hpp
+      return row.template call_op<Args...>(
+          op, static_cast<typename argument_of_op<Op, Args>::type>(at<Is>(args))
                   .template eval<First + sum_of_first<Is, Args::inputs::size...>>(row)...);
+    } else {
+      return op(static_cast<typename argument_of_op<Op, Args>::type>(at<Is>(args))
+                    .template eval<First + sum_of_first<Is, Args::inputs::size...>>(row)...);
+    }
   }
 };
 

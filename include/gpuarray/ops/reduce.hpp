@@ -97,7 +97,9 @@ auto prepare(const Reducer& reducer, X&& x) {
   if constexpr (requires { in_floats::of(reducer); }) {
     return prepare<Result>(in_floats::of(reducer), std::forward<X>(x));
   } else if constexpr (is_half<element> && !is_same<term_t<X>, array_arg<element>>) {
-    auto stored = cast_to<element>(std::forward<X>(x));
+    using rounding = conditional_t<takes_any_nan<Reducer>, quick_rounding<element>,
+                                   rounding_cast<element, element>>;
+    auto stored = make_call<element>(rounding{}, std::forward<X>(x));
     return prepared_reduction<Result, Reducer, term_t<decltype(stored)>>{reducer,
                                                                          std::move(stored)};
   } else {

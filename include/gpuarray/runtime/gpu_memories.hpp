@@ -21,6 +21,8 @@ struct gpu_memories {
   std::int64_t cache_bytes;
   /// How many bytes a kernel fetches before it needs them. Much more would be evicted unread.
   std::int64_t look_ahead;
+  /// Whether blocks can run in clusters, which read each other's shared memory.
+  bool has_clusters;
 
   explicit gpu_memories(device where)
       : most_shared(attribute_of(where, cudaDevAttrMaxSharedMemoryPerBlockOptin)),
@@ -30,7 +32,8 @@ struct gpu_memories {
         threads_per_multiprocessor(attribute_of(where, cudaDevAttrMaxThreadsPerMultiProcessor)),
         blocks_per_multiprocessor(attribute_of(where, cudaDevAttrMaxBlocksPerMultiprocessor)),
         cache_bytes(attribute_of(where, cudaDevAttrL2CacheSize)),
-        look_ahead(cache_bytes / 16) {}
+        look_ahead(cache_bytes / 16),
+        has_clusters(attribute_of(where, cudaDevAttrClusterLaunch) != 0) {}
 
   /// The most shared memory that each of `blocks` blocks on one multiprocessor can have.
   int shared_for_each_of(int blocks) const {

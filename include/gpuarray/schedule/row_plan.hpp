@@ -1,4 +1,5 @@
-// The plan of a statement that is fused with its reductions along the last axis.
+// The plan of a statement that is fused with its reductions along the same axes, which make its
+// rows.
 #pragma once
 
 #include <gpuarray/schedule/plan.hpp>
@@ -29,6 +30,7 @@ struct row_plan {
   plan loops;
   std::int64_t length = 0;  // of the statement's own rows
   std::int64_t longest = 0;
+  bool is_last_axis = true;  // one of those of the row
   std::vector<phase> phases = {};
   /// For each operand, whether it is the result of a phase. Its address is then that one's number.
   std::vector<char> are_results = {};
@@ -37,6 +39,26 @@ struct row_plan {
   bool is_result(int index) const { return are_results[static_cast<std::size_t>(index)] != 0; }
   const phase& source_of(int index) const {
     return phases[static_cast<std::size_t>(loops[index].address)];
+  }
+
+  /// Whether an input has a row of the longest kind in memory, which not all rows share.
+  bool is_streamed(int index) const {
+    const plan_operand& input = loops[index];
+    std::int64_t own_length = length;
+    for (const phase& each : phases) {
+      if (index >= each.first_operand) own_length = each.length;
+    }
+    bool varies = loops.rank == 1;
+    for (int axis = 1; axis < loops.rank; ++axis) varies |= input.stride[axis] != 0;
+    return varies && own_length == longest && input.stride[0] != 0 && !input.is_position;
+  }
+
+  /// The first such input of a phase, or -1.
+  int lead() const {
+    for (int index = phases[0].first_operand; index < loops.count(); ++index) {
+      if (is_streamed(index)) return index;
+    }
+    return -1;
   }
 };
 

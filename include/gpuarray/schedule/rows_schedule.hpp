@@ -1,9 +1,7 @@
-// Lays a GPU's threads over a statement that is fused with its reductions.
+// Lays a GPU's threads and shared memory over a statement that is fused with its reductions.
 #pragma once
 
-#include <gpuarray/kernel/rows.hpp>
-#include <gpuarray/schedule/row_plan.hpp>
-#include <gpuarray/schedule/thread_layout.hpp>
+#include <gpuarray/schedule/row_threads.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -14,99 +12,295 @@ namespace gpuarray::detail {
 
 class rows_schedule {
  public:
-  thread_layout layout;
   rows_grid grid{};
-  std::vector<phase_header> headers;
-  std::int64_t threads = 0;
+  /// The statement's, and then each phase's.
+  std::vector<sweep_header> headers;
+  std::vector<row_operand> operands;
   std::int64_t blocks = 0;
+  std::int64_t threads = 0;
+  std::int64_t slices = 1;
   std::int64_t shared_bytes = 0;
-  int room;  // the most shared memory that a block can have
 
   /// `piece` is some of the rows of `work`.
-  rows_schedule(const row_plan& work, const plan& piece, row_sizes sizes, int most_shared,
-                std::int64_t look_ahead)
-      : layout(piece), headers(work.phases.size()), room(most_shared) {
-    layout.step_along(0, 1, 1);
-    for (int axis = 1; axis < piece.rank; ++axis) layout.add_rest(axis);
-    grid.rows = layout.map;
-    choose_threads(work.longest, sizes);
-    blocks = divide_up(layout.threads, rows_per_block_);
-    place_results(work, piece, sizes);
-    keep_first_input_on_chip(work, piece);
-    if (grid.on_chip_bytes == 0 || !has_even_rows(piece, work.phases[0].first_operand)) return;
-    grid.rows_ahead = static_cast<uint32>(divide_up(look_ahead, grid.on_chip_bytes));
+  rows_schedule(const row_plan& work, const plan& piece, row_sizes sizes, const row_hardware& gpu)
+      : headers(1 + work.phases.size()),
+        operands(piece.operands.size()),
+        work_(work),
+        loops_(piece),
+        gpu_(gpu),
+        team_(choose_threads(sizes)) {
+    place_tiles();
+    place_results(sizes);
+    for (int each = 0; each < wanted_count_; ++each) copy_in(wanted_[each]);
+    grid.copies_in = grid.copy_count;
+    for (int output = 0; output < piece.outputs; ++output) copy_out(output);
+    choose_packs();
   }
 
  private:
+  static constexpr int most_copies = rows_kernel_policy::most_copies;
+
   static std::int64_t whole_words(std::int64_t bytes) {
     return divide_up(bytes, widest_access) * widest_access;
   }
 
-  /// Whether an operand's rows are all the same distance apart.
-  static bool has_even_rows(const plan& piece, int index) {
-    const std::int64_t* stride = piece[index].stride;
-    for (int axis = 2; axis < piece.rank; ++axis) {
-      if (stride[axis] != stride[axis - 1] * piece.extent[axis - 1]) return false;
+  row_operand& operand(int index) { return operands[static_cast<std::size_t>(index)]; }
+
+  /// Returns the offset.
+  uint32 reserve(std::int64_t bytes) {
+    shared_bytes += whole_words(bytes);
+    return static_cast<uint32>(shared_bytes - whole_words(bytes));
+  }
+
+  /// Whether all the steps of an operand, but those between neighbours, are whole words.
+  bool steps_by_words(const plan_operand& each) const {
+    for (int axis = 0; axis < loops_.rank; ++axis) {
+      const std::int64_t stride = each.stride[axis];
+      if (stride == 1 ? axis != 0 && each.stride[0] == 1 && each.item_size != widest_access
+                      : stride * each.item_size % widest_access != 0) {
+        return false;
+      }
     }
     return true;
   }
 
-  /// As few lanes as the policy wants, but enough to fill whole sectors.
-  void choose_threads(std::int64_t length, row_sizes sizes) {
-    const std::int64_t rounded = power_of_two_above(length);
-    const std::int64_t least =
-        std::max<std::int64_t>(std::min(rounded / rows_policy::group_size, sector_items), 1);
-    const std::int64_t lanes = std::min<std::int64_t>(
-        std::max(rounded / rows_policy::elements_per_lane, least), rows_policy::most_threads);
-    const std::int64_t results_bytes =
-        static_cast<std::int64_t>(headers.size()) * whole_words(sizes.result);
-    for (threads = std::max<std::int64_t>(lanes, rows_policy::least_threads);; threads /= 2) {
-      rows_per_block_ = divide_up(threads, lanes);
-      shared_bytes = whole_words(threads * sizes.state) + rows_per_block_ * results_bytes;
-      if (shared_bytes <= most_shared_bytes || threads == 1) break;
-    }
-    grid.lane_shift = shift_to_cover(threads / rows_per_block_);
-  }
-
-  void place_results(const row_plan& work, const plan& piece, row_sizes sizes) {
-    grid.result_bytes = static_cast<uint32>(whole_words(sizes.result));
-    const auto offset_of = [&](const row_plan::phase& phase) {
-      return static_cast<uint32>(whole_words(threads * sizes.state) +
-                                 phase.same_as * rows_per_block_ * grid.result_bytes);
+  /// Lists the inputs to keep on the chip: the cache cannot be relied on to hold the rows of all
+  /// the blocks that run together. Those that all rows share, such as weights, are left to it.
+  row_threads choose_threads(row_sizes sizes) {
+    const int columns = axis_of_columns(work_, loops_);
+    const int lead = work_.lead();
+    std::int64_t element_bytes = 0;
+    bool is_staged = !loops_.is_masked;
+    const auto consider = [&](int index) {
+      const plan_operand& input = loops_[index];
+      if (!work_.is_streamed(index)) return;
+      for (int each = 0; each < wanted_count_; ++each) {
+        if (loops_[wanted_[each]] == input) return;
+      }
+      if (input.stride[columns] != 1 || wanted_count_ == most_copies - 1) {
+        is_staged = false;
+        return;
+      }
+      wanted_[wanted_count_++] = index;
+      element_bytes += input.item_size;
     };
-    for (std::size_t each = 0; each < headers.size(); ++each) {
-      const row_plan::phase& phase = work.phases[each];
-      const bool is_first = static_cast<std::size_t>(phase.same_as) == each;
-      headers[each] = {is_first ? static_cast<int>(phase.length) : 0, offset_of(phase)};
+    if (lead >= 0) consider(lead);
+    for (int index = loops_.count(); index-- > loops_.outputs;) consider(index);
+    for (int output = 0; output < loops_.outputs && work_.length > 1; ++output) {
+      const std::int64_t* stride = loops_[output].stride;
+      is_staged &= stride[0] == 1 && stride[1] == work_.length;
     }
-    for (int index = 0; index < piece.count(); ++index) {
-      if (work.is_result(index)) layout[index].shared_offset = offset_of(work.source_of(index));
+    if (element_bytes == 0) element_bytes = sizeof(float);
+    return {work_, loops_, sizes, gpu_, element_bytes, is_staged};
+  }
+
+  void place_tiles() {
+    slices = team_.slices;
+    threads = team_.lanes * team_.seats;
+    grid.lanes = static_cast<uint32>(team_.lanes);
+    grid.seats = static_cast<uint32>(team_.seats);
+    grid.lane_shift = team_.lanes_are_neighbours ? 0 : shift_to_cover(team_.seats);
+    grid.seat_shift = team_.lanes_are_neighbours ? shift_to_cover(team_.lanes) : 0;
+    grid.shuffled_lanes = team_.lanes_are_neighbours ? warp_threads : 1;
+    grid.copied_length = static_cast<int>(work_.longest);
+
+    row_tiling& tiles = grid.tiles;
+    tiles.tile_rows = static_cast<uint32>(team_.tile_rows);
+    tiles.axis_rows = static_cast<uint32>(loops_.extent[team_.tile_axis]);
+    tiles.slice_shift = shift_to_cover(slices);
+    const std::int64_t round = slices > 1 ? 2 * widest_access : 1;
+    tiles.slice_length = static_cast<int>(divide_up(work_.longest, slices * round) * round);
+
+    for (int index = 0; index < loops_.count(); ++index) {
+      const plan_operand& each = loops_[index];
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): a position is a number in place of a pointer
+      operand(index) = {reinterpret_cast<unsigned char*>(each.address),
+                        {},
+                        static_cast<int>(each.stride[team_.tile_axis] * each.item_size),
+                        static_cast<int>(each.stride[0] * each.item_size),
+                        not_on_chip};
+    }
+    blocks = slices;
+    int digit = 0;
+    const auto add_axis = [&](int axis, std::int64_t spacing) {
+      const std::int64_t count = divide_up(loops_.extent[axis], spacing);
+      blocks *= count;
+      tiles.tiles[digit] = divider::by(static_cast<uint32>(count));
+      for (int index = 0; index < loops_.count(); ++index) {
+        const plan_operand& each = loops_[index];
+        operand(index).stride[digit] =
+            static_cast<uint32>(each.stride[axis] * spacing * each.item_size);
+      }
+      ++digit;
+    };
+    add_axis(team_.tile_axis, team_.tile_rows);
+    for (int axis = 1; axis < loops_.rank; ++axis) {
+      if (axis != team_.tile_axis) add_axis(axis, 1);
     }
   }
 
-  /// The cache cannot be relied on to hold the rows of all the blocks that run together.
-  void keep_first_input_on_chip(const row_plan& work, const plan& piece) {
-    const row_plan::phase& first = work.phases[0];
-    if (first.inputs == 0 || first.length != work.longest) return;
-    const plan_operand& input = piece[first.first_operand];
-    const std::int64_t bytes = first.length * input.item_size;
-    // The rows of one warp start in different banks.
-    const std::int64_t pitch = divide_up(bytes + widest_access, all_banks_bytes) * all_banks_bytes +
-                               whole_words(input.item_size << grid.lane_shift) % all_banks_bytes;
-    if (input.is_position || input.stride[0] != 1 || !is_access_size(input.item_size) ||
-        bytes < rows_policy::least_on_chip_bytes || shared_bytes + rows_per_block_ * pitch > room) {
+  void place_results(row_sizes sizes) {
+    if (grid.lanes > grid.shuffled_lanes) reserve(threads * sizes.state);
+    grid.origins = reserve(loops_.count() * std::int64_t{sizeof(row_origin)});
+    grid.slice_states = static_cast<uint32>(whole_words(team_.seats * sizes.result));
+    headers[0].length = static_cast<int>(work_.length);
+    for (std::size_t each = 0; each < work_.phases.size(); ++each) {
+      const row_plan::phase& phase = work_.phases[each];
+      if (static_cast<std::size_t>(phase.same_as) != each) continue;
+      headers[1 + each].length = static_cast<int>(phase.length);
+      headers[1 + each].shared_offset =
+          reserve(grid.slice_states + (slices > 1 ? team_.seats * sizes.state : 0));
+    }
+    for (int index = 0; index < loops_.count(); ++index) {
+      if (!work_.is_result(index)) continue;
+      const auto phase = static_cast<std::size_t>(work_.source_of(index).same_as);
+      operand(index).shared_offset = headers[1 + phase].shared_offset;
+    }
+  }
+
+  struct tile_shape {
+    row_copy copy;
+    std::int64_t pitch;  // in memory
+    std::int64_t piece_bytes;
+    std::int64_t bytes;  // on the chip
+    bool is_aligned;
+  };
+
+  /// For an operand whose rows or columns are made of neighbours.
+  tile_shape shape_of(int index) {
+    const plan_operand& each = loops_[index];
+    const bool by_rows = each.stride[0] == 1;
+    const std::int64_t elements = grid.tiles.slice_length;
+    const std::int64_t pieces = by_rows ? team_.tile_rows : elements;
+    tile_shape tile{{operand(index), {}, 0, static_cast<int>(each.item_size), by_rows, 0},
+                    by_rows ? operand(index).row_step : operand(index).step,
+                    (by_rows ? elements : team_.tile_rows) * each.item_size,
+                    0,
+                    each.address % widest_access == 0 && steps_by_words(each) &&
+                        operand(index).stride[0] % widest_access == 0};
+    std::int64_t words =
+        divide_up(tile.piece_bytes + (tile.is_aligned ? 0 : widest_access - 1), widest_access);
+    // Where a warp reads many pieces at once, an odd pitch spreads them over the banks.
+    const bool would_collide = (by_rows != team_.lanes_are_neighbours ||
+                                (by_rows && team_.lanes < rows_policy::coalescing_lanes)) &&
+                               tile.pitch % (all_banks_bytes / 2) == 0;
+    if (would_collide) words |= 1;
+    const std::int64_t own_pitch = words * widest_access + tile.pitch % widest_access;
+    if (pieces > 1 && (would_collide || own_pitch < tile.pitch)) {
+      tile.copy.shrinkage = static_cast<int>(tile.pitch - own_pitch);
+      tile.copy.words = divider::by(static_cast<uint32>(
+          would_collide && tile.is_aligned ? divide_up(tile.piece_bytes, widest_access) : words));
+    }
+    tile.bytes = (pieces - 1) * (tile.pitch - tile.copy.shrinkage) + (words + 1) * widest_access;
+    return tile;
+  }
+
+  bool has_room_for(const tile_shape& tile) const {
+    return tile.pitch >= 0 && shared_bytes + whole_words(tile.bytes) <= gpu_.most_shared;
+  }
+
+  void turn_to_copy(int index, const row_copy& copy) {
+    row_operand& each = operand(index);
+    each.shared_offset = copy.whole.shared_offset;
+    (copy.pieces_are_rows ? each.row_step : each.step) -= copy.shrinkage;
+  }
+
+  void copy_in(int input) {
+    tile_shape tile = shape_of(input);
+    if (!has_room_for(tile)) return;
+    tile.copy.whole.shared_offset = reserve(tile.bytes);
+    if (tile.copy.pieces_are_rows && tile.pitch <= 2 * slices * tile.piece_bytes &&
+        has_even_rows(loops_[input])) {
+      const std::int64_t tiles = divide_up(gpu_.look_ahead, wanted_count_ * slices * tile.bytes);
+      if (tiles * slices < blocks) {
+        tile.copy.ahead = static_cast<int>(tiles * team_.tile_rows * tile.pitch);
+        grid.tiles.prefetching_blocks = static_cast<uint32>(blocks - tiles * slices);
+      }
+    }
+    copied_[grid.copy_count] = input;
+    grid.copies[grid.copy_count++] = tile.copy;
+    for (int index = loops_.outputs; index < loops_.count(); ++index) {
+      if (work_.is_streamed(index) && loops_[index] == loops_[input])
+        turn_to_copy(index, tile.copy);
+    }
+  }
+
+  /// Whether an operand's rows are all the same distance apart, in the order of the tiles.
+  bool has_even_rows(const plan_operand& each) const {
+    for (int axis = 2; axis < loops_.rank; ++axis) {
+      if (each.stride[axis] != each.stride[axis - 1] * loops_.extent[axis - 1]) return false;
+    }
+    return team_.tile_axis == 1;
+  }
+
+  /// An output goes through shared memory if the stores of a warp would otherwise scatter.
+  void copy_out(int output) {
+    const plan_operand& target = loops_[output];
+    const bool by_rows = target.stride[0] == 1;
+    const bool scatters = by_rows != team_.lanes_are_neighbours ||
+                          (by_rows && team_.lanes < rows_policy::coalescing_lanes);
+    if (!scatters || loops_.is_masked || work_.length != work_.longest || work_.length == 1 ||
+        grid.copy_count == most_copies || (!by_rows && target.stride[team_.tile_axis] != 1)) {
       return;
     }
-    grid.on_chip_bytes = static_cast<int>(bytes);
-    grid.on_chip_offset = static_cast<uint32>(shared_bytes);
-    grid.on_chip_pitch = static_cast<uint32>(pitch);
-    shared_bytes += rows_per_block_ * pitch;
-    for (int index = piece.outputs; index < piece.count(); ++index) {
-      layout[index].is_on_chip = piece[index] == input ? 1 : 0;
+    tile_shape tile = shape_of(output);
+    const std::int64_t line = (by_rows ? work_.length : grid.tiles.axis_rows) * target.item_size;
+    const bool moves_nothing_else =
+        tile.copy.shrinkage == 0
+            ? tile.pitch == line && tile.piece_bytes == line
+            : tile.is_aligned && line % widest_access == 0 && tile.piece_bytes % widest_access == 0;
+    if (!moves_nothing_else) return;
+    tile.copy.whole.shared_offset = take_over_copy(target, tile.copy);
+    if (tile.copy.whole.shared_offset == not_on_chip) {
+      if (!has_room_for(tile)) return;
+      tile.copy.whole.shared_offset = reserve(tile.bytes);
+    }
+    grid.copies[grid.copy_count++] = tile.copy;
+    turn_to_copy(output, tile.copy);
+  }
+
+  /// A result can replace the element of an input that lies in its place.
+  uint32 take_over_copy(const plan_operand& target, const row_copy& wanted) {
+    for (int each = 0; each < grid.copies_in; ++each) {
+      if (copied_[each] < 0 || grid.copies[each].shrinkage != wanted.shrinkage) continue;
+      plan_operand input = loops_[copied_[each]];
+      input.address += (target.address - input.address) / widest_access * widest_access;
+      if (input != target) continue;
+      copied_[each] = -1;
+      return grid.copies[each].whole.shared_offset;
+    }
+    return not_on_chip;
+  }
+
+  void choose_packs() {
+    const auto lanes = static_cast<int>(team_.lanes);
+    bool interleaves = !team_.lanes_are_neighbours;
+    if (const int lead = work_.lead(); lead >= 0) {
+      const plan_operand& input = loops_[lead];
+      const bool is_odd =
+          !steps_by_words(input) || work_.longest * input.item_size % widest_access != 0;
+      interleaves |= input.stride[0] != 1 || (is_odd && lanes >= rows_policy::interleaving_lanes);
+    }
+    for (sweep_header& each : headers) each.spacing = interleaves ? lanes : 1;
+
+    const plan_operand& target = loops_[0];
+    const bool has_words = team_.lanes_are_neighbours && target.stride[0] == 1;
+    headers[0].spacing = has_words ? 1 : lanes;
+    if (has_words && operand(0).shared_offset == not_on_chip &&
+        (target.address % widest_access != 0 || !steps_by_words(target))) {
+      const std::int64_t bytes = power_of_two_above(lanes * target.item_size);
+      headers[0].alignment_mask =
+          static_cast<int>(std::clamp<std::int64_t>(bytes, widest_access, cache_line_bytes) - 1);
     }
   }
 
-  std::int64_t rows_per_block_ = 1;
+  const row_plan& work_;
+  const plan& loops_;
+  const row_hardware& gpu_;
+  int wanted_[most_copies] = {};
+  int wanted_count_ = 0;
+  int copied_[most_copies] = {};  // the input in each copy, until an output takes it over
+  row_threads team_;
 };
 
 }  // namespace gpuarray::detail

@@ -29,6 +29,7 @@ cudaError_t cudaMalloc(T** pointer, std::size_t bytes) {
 
 template <class Kernel>
 cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute name, int value) {
+  if (name == cudaFuncAttributeNonPortableClusterSizeAllowed) return cudaSuccess;
   if (name != cudaFuncAttributeMaxDynamicSharedMemorySize) return cudaErrorInvalidValue;
   return simulator::grant_shared(reinterpret_cast<void (*)()>(kernel), value);
 }
@@ -77,4 +78,28 @@ cudaError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** argum
       simulator::check_shared(reinterpret_cast<void (*)()>(kernel), shared_bytes);
   if (status != cudaSuccess) return status;
   return simulator::launch_granted(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+template <class Parameter>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameter),
+                               Parameter argument) {
+  if (const cudaError_t status = simulator::cluster_next_launch(*config); status != cudaSuccess) {
+    return status;
+  }
+  void* arguments[] = {&argument};
+  return cudaLaunchKernel(kernel, config->gridDim, config->blockDim, arguments,
+                          config->dynamicSmemBytes, config->stream);
+}
+
+template <class... Parameters>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* facts, void (* /*kernel*/)(Parameters...)) {
+  facts->ptxVersion = 90;
+  return cudaSuccess;
+}
+
+template <class... Parameters>
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, void (* /*kernel*/)(Parameters...),
+                                                 const cudaLaunchConfig_t* /*config*/) {
+  *blocks = simulator::largest_cluster;
+  return cudaSuccess;
 }

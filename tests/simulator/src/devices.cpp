@@ -99,6 +99,9 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) 
     case cudaDevAttrL2CacheSize:
       *value = 1 << 18;  // small, so that small arrays are prefetched and cut into bands
       return cudaSuccess;
+    case cudaDevAttrClusterLaunch:
+      *value = current_card().major >= 9 ? 1 : 0;
+      return cudaSuccess;
     case cudaDevAttrComputeCapabilityMajor:
       *value = current_card().major;
       return cudaSuccess;

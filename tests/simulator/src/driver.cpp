@@ -1,4 +1,5 @@
 // The part of libcuda that loads and launches what src/nvrtc.cpp has built.
+#include "../include/simulator/launch.hpp"
 #include "card.hpp"
 
 #include <cuda.h>
@@ -85,6 +86,7 @@ CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attribute, CUkern
 
 CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
                               CUdevice /*device*/) {
+  if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) return CUDA_SUCCESS;
   if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
       value > simulator::current_card().shared_per_block) {
     return CUDA_ERROR_INVALID_VALUE;
@@ -102,5 +104,26 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
   using launcher = cudaError_t (*)(dim3, dim3, void**, std::size_t, cudaStream_t);
   return static_cast<CUresult>(reinterpret_cast<launcher>(kernel)(
       {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, parameters, shared_bytes, stream));
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction kernel, void** parameters,
+                          void** extra) {
+  const cudaError_t status =
+      simulator::cluster_next_launch(*reinterpret_cast<const cudaLaunchConfig_t*>(config));
+  if (status != cudaSuccess) return static_cast<CUresult>(status);
+  return cuLaunchKernel(kernel, config->gridDimX, config->gridDimY, config->gridDimZ,
+                        config->blockDimX, config->blockDimY, config->blockDimZ,
+                        config->sharedMemBytes, config->hStream, parameters, extra);
+}
+
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
+  *function = reinterpret_cast<CUfunction>(kernel);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction /*kernel*/,
+                                            const CUlaunchConfig* /*config*/) {
+  *blocks = simulator::largest_cluster;
+  return CUDA_SUCCESS;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -21,6 +21,23 @@ struct built_launch {
   std::size_t shared_bytes;
   int shared_room;  // what the kernel has to be granted first, if anything
   cudaStream_t stream;
+  unsigned cluster_blocks;
+  int* largest_cluster;  // as in `launch_size`
+};
+
+/// Describes a launch in clusters, to the runtime or the driver. It points into itself.
+struct cluster_config {
+  cudaLaunchAttribute attribute{};
+  cudaLaunchConfig_t whole{};
+
+  explicit cluster_config(const built_launch& job) {
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {job.cluster_blocks, 1, 1};
+    whole = {job.grid,   job.block,  job.shared_bytes,
+             job.stream, &attribute, job.largest_cluster == nullptr ? 1U : 0U};
+  }
+  cluster_config(const cluster_config&) = delete;
+  cluster_config& operator=(const cluster_config&) = delete;
 };
 
 struct whole_part {

@@ -25,14 +25,7 @@ class built_kernels final : public kernel_set {
  private:
   cudaError_t start(kernel_kind kind, device where, parameter_block& parameter,
                     launch_size size) override {
-    const built_launch job{kind,
-                           parameter.data(),
-                           parameter.size(),
-                           static_cast<unsigned>(size.blocks),
-                           static_cast<unsigned>(size.threads),
-                           static_cast<std::size_t>(size.shared_bytes),
-                           shared_room_for(size, where),
-                           current_stream()};
+    const built_launch job = describe(kind, where, parameter, size);
     cudaError_t status = launch_(job);
     // The linker may have chosen a file that was built for other GPUs.
     for (const publication* other = others_; other != nullptr && lacks_code(status);

@@ -55,6 +55,9 @@ struct launch_size {
   std::int64_t blocks;
   std::int64_t threads;
   std::int64_t shared_bytes = 0;
+  std::int64_t cluster_blocks = 1;
+  /// If this is set nothing runs. It receives the most blocks of this size that a cluster can have.
+  int* largest_cluster = nullptr;
 };
 
 class kernel_set;

@@ -1,13 +1,14 @@
 // The kernels of one family, and how they take their parts. A launch needs to know no more.
 #pragma once
 
-#include <gpuarray/backend/gpu/families.hpp>
+#include <gpuarray/backend/gpu/built_kernels.hpp>
 #include <gpuarray/backend/gpu/parameter_block.hpp>
 #include <gpuarray/ir/formula.hpp>
 #include <gpuarray/runtime/gpu_memories.hpp>
 #include <gpuarray/runtime/recorder.hpp>
-#include <gpuarray/schedule/thread_layout.hpp>
+#include <gpuarray/schedule/row_threads.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstring>
 #include <vector>
@@ -29,7 +30,8 @@ struct packed_part {
   std::vector<piece> pieces;
   struct_layout layout;
 
-  void add_operands(parameter_block& parameter, const kernel_operand* of_inputs) const {
+  template <class Operand>
+  void add_operands(parameter_block& parameter, const Operand* of_inputs) const {
     for (const int input : inputs) parameter.add(of_inputs + input);
   }
 
@@ -55,15 +57,43 @@ class kernel_set {
     if (status != cudaSuccess) fail_launch(status, where);
   }
 
+  /// How many blocks a cluster of a kernel can have on a GPU with clusters, whatever their size.
+  /// That is 1 for code that was built for an older GPU. It has to precede a launch in clusters.
+  int largest_cluster(kernel_kind kind, device where, parameter_block& parameter) {
+    const int known = known_cluster_.load();
+    if (known % most_gpus == where.index() && known >= most_gpus) return known / most_gpus;
+    int largest = 1;
+    launch(kind, where, parameter,
+           {rows_policy::most_slices, rows_kernel_policy::most_threads,
+            state_of<gpu_memories>(where).most_shared, 1, &largest});
+    largest = largest > 1 ? largest : 1;
+    known_cluster_ = largest * most_gpus + where.index();
+    return largest;
+  }
+
  protected:
-  /// All or nothing, so that threads which launch one kernel with different sizes do not race.
-  static int shared_room_for(launch_size size, device where) {
-    return size.shared_bytes > most_shared_bytes ? state_of<gpu_memories>(where).most_shared : 0;
+  static built_launch describe(kernel_kind kind, device where, parameter_block& parameter,
+                               launch_size size) {
+    // All or nothing, so that threads which launch one kernel with different sizes do not race.
+    const int room =
+        size.shared_bytes > most_shared_bytes ? state_of<gpu_memories>(where).most_shared : 0;
+    return {kind,
+            parameter.data(),
+            parameter.size(),
+            static_cast<unsigned>(size.blocks),
+            static_cast<unsigned>(size.threads),
+            static_cast<std::size_t>(size.shared_bytes),
+            room,
+            current_stream(),
+            static_cast<unsigned>(size.cluster_blocks),
+            size.largest_cluster};
   }
 
  private:
   virtual cudaError_t start(kernel_kind kind, device where, parameter_block& parameter,
                             launch_size size) = 0;
+
+  std::atomic<int> known_cluster_{0};  // with the GPU that it was last asked of
 };
 
 }  // namespace gpuarray::detail

@@ -10,9 +10,25 @@
 namespace gpuarray::detail {
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
+/// Launches in clusters, or finds how large they can be, and lets the kernel have that size.
+template <class Arguments>
+GPUARRAY_DETAIL_ALWAYS_INLINE cudaError_t launch_clusters(void (*kernel)(Arguments),
+                                                          const built_launch& job) {
+  constexpr int first_with_clusters = 90;
+  const cluster_config config(job);
+  if (job.largest_cluster == nullptr)
+    return cudaLaunchKernelEx(&config.whole, kernel, *static_cast<const Arguments*>(job.parameter));
+  cudaFuncAttributes facts{};
+  cudaError_t status = cudaFuncGetAttributes(&facts, kernel);
+  if (status != cudaSuccess || facts.ptxVersion < first_with_clusters) return status;
+  status = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+  if (status != cudaSuccess) return status;
+  return cudaOccupancyMaxPotentialClusterSize(job.largest_cluster, kernel, &config.whole);
+}
+
 /// Each shared library has its own CUDA runtime, which knows only that library's kernels. The call
 /// therefore has to be inlined beside the kernel's address.
-template <class Arguments>
+template <bool HasClusters = false, class Arguments>
 GPUARRAY_DETAIL_ALWAYS_INLINE cudaError_t launch_built(void (*kernel)(Arguments),
                                                        const built_launch& job) {
   require_exact_device_flags<Arguments>();
@@ -21,6 +37,10 @@ GPUARRAY_DETAIL_ALWAYS_INLINE cudaError_t launch_built(void (*kernel)(Arguments)
     const cudaError_t status =
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, job.shared_room);
     if (status != cudaSuccess) return status;
+  }
+  if constexpr (HasClusters) {
+    if (job.cluster_blocks > 1 || job.largest_cluster != nullptr)
+      return launch_clusters(kernel, job);
   }
   void* parameters[] = {job.parameter};
   // CUDA 12.1 takes a `const T*`, from which it cannot deduce a function.
@@ -69,7 +89,7 @@ template <class Outputs, class Term>
 struct built<rows_family<Outputs, Term>> {
   static cudaError_t launch([[maybe_unused]] const built_launch& job) {
     if constexpr (fits_a_kernel<rows_arguments<Outputs, Term>>) {
-      return launch_built(rows_kernel<Outputs, Term>, job);
+      return launch_built<true>(rows_kernel<Outputs, Term>, job);
     } else {
       return cudaErrorInvalidValue;
     }

@@ -42,6 +42,11 @@ T replace(T* address, T value) {
 void __syncthreads(const char* file = __builtin_FILE(), int line = __builtin_LINE());
 inline void __threadfence() {}
 
+inline void __cluster_barrier_arrive_relaxed() {}
+void __cluster_barrier_wait();
+/// Only for reading: it points into a copy.
+void* __cluster_map_shared_rank(const void* own, unsigned block);
+
 template <class T>
 T __shfl_sync(unsigned mask, T value, int source, int width = warpSize) {
   const auto group = static_cast<unsigned>(width);

@@ -19,6 +19,12 @@ cudaError_t check_shared(void (*function)(), std::size_t bytes);
 cudaError_t launch(void (*thread)(const void*), std::shared_ptr<const void> context, dim3 grid,
                    dim3 block, std::size_t shared_bytes, cudaStream_t stream);
 
+/// The most blocks that a cluster can have.
+inline constexpr int largest_cluster = 8;
+
+/// Puts the blocks of this thread's next launch in clusters.
+cudaError_t cluster_next_launch(const cudaLaunchConfig_t& config);
+
 /// Stands for a slow kernel: later work on `stream` does not run until something waits for it.
 void delay(cudaStream_t stream);
 

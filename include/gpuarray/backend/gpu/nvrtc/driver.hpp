@@ -52,6 +52,27 @@ class cuda_driver {
                                             parameters, nullptr));
   }
 
+  /// The driver lays out a configuration as the runtime does.
+  cudaError_t launch(device where, void* kernel, const cudaLaunchConfig_t& config,
+                     void** parameters) const {
+    if (const cudaError_t status = bind_thread(where); status != cudaSuccess) return status;
+    return call("cuLaunchKernelEx", &config, kernel, parameters, static_cast<void**>(nullptr));
+  }
+
+  /// It also lets the kernel have clusters of that size.
+  cudaError_t find_largest_cluster(device where, void* kernel, const cudaLaunchConfig_t& config,
+                                   int& blocks) const {
+    void* function = nullptr;
+    cudaError_t status = bind_thread(where);
+    if (status == cudaSuccess) {
+      status = call("cuKernelSetAttribute", int{cudaFuncAttributeNonPortableClusterSizeAllowed}, 1,
+                    kernel, where.index());
+    }
+    if (status == cudaSuccess) status = call("cuKernelGetFunction", &function, kernel);
+    if (status != cudaSuccess) return status;
+    return call("cuOccupancyMaxPotentialClusterSize", &blocks, function, &config);
+  }
+
  private:
   cuda_driver() {
     if (library_.find("cuLibraryLoadData") != nullptr) return;

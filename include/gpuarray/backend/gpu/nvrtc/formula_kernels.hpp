@@ -41,15 +41,22 @@ class formula_kernels final : public kernel_set {
     loaded_kernel* kernel = find(kind, where);
     if (kernel == nullptr) kernel = load(kind, where, parameter.size());
     const cuda_driver& driver = cuda_driver::loaded();
-    if (const int room = shared_room_for(size, where); room > 0 && !kernel->may_use_all_shared) {
-      const cudaError_t status = driver.allow_shared(kernel->handle, room, where);
+    const built_launch job = describe(kind, where, parameter, size);
+    if (job.shared_room > 0 && !kernel->may_use_all_shared) {
+      const cudaError_t status = driver.allow_shared(kernel->handle, job.shared_room, where);
       if (status != cudaSuccess) return status;
       kernel->may_use_all_shared = true;
     }
-    void* parameters[] = {parameter.data()};
-    return driver.launch(where, kernel->handle, dim3(static_cast<unsigned>(size.blocks)),
-                         dim3(static_cast<unsigned>(size.threads)),
-                         static_cast<std::size_t>(size.shared_bytes), current_stream(), parameters);
+    void* parameters[] = {job.parameter};
+    if (job.largest_cluster != nullptr) {
+      return driver.find_largest_cluster(where, kernel->handle, cluster_config(job).whole,
+                                         *job.largest_cluster);
+    }
+    if (job.cluster_blocks > 1) {
+      return driver.launch(where, kernel->handle, cluster_config(job).whole, parameters);
+    }
+    return driver.launch(where, kernel->handle, job.grid, job.block, job.shared_bytes, job.stream,
+                         parameters);
   }
 
   loaded_kernel* find(kernel_kind kind, device where) const {

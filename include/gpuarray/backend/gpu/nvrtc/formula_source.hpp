@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -57,7 +58,7 @@ class formula_source {
     std::string phases;
     for (std::size_t part = 0; part < graph_.roots.size(); ++part) {
       if (graph_.roots[part] == formula::left_out) continue;
-      definitions += define_term(part);
+      definitions += define_term(part, kind == kernel_kind::rows && part == 0);
       if (!family_.parts[part].is_reduction) continue;
       definitions += message(
           {"using reducer", part, " = ", spell(*graph_[graph_.roots[part]].operation), ";\n"});
@@ -116,7 +117,7 @@ class formula_source {
 
   /// A term with one statement for each node. Names count within the part, so that equal terms
   /// have equal text.
-  std::string define_term(std::size_t part) {
+  std::string define_term(std::size_t part, bool marks_constants) {
     const std::vector<int> ids = graph_.nodes_under(term_root(graph_, family_, part));
     const auto value = [&](int id) {
       return message({"v", std::lower_bound(ids.begin(), ids.end(), id) - ids.begin()});
@@ -130,14 +131,21 @@ class formula_source {
       const std::string type = spell(*node.operation);
       const std::string object = node.operation->is_empty ? type + "{}" : value(id) + "_parameters";
       if (!node.operation->is_empty) members += message({"  ", type, " ", object, ";\n"});
-      std::string call =
-          node.is_leaf() ? message({".template eval<First + ", input, ">(row"}) : "(";
+      const bool is_marked =
+          marks_constants && !node.is_leaf() && is_row_constant(node.arguments.back());
+      std::string call = object + "(";
+      if (node.is_leaf()) {
+        call = message({object, ".template eval<First + ", input, ">(row"});
+      } else if (is_marked) {
+        call = message(
+            {"applied<", is_row_constant(id) ? "true" : "false", ", true>(row, ", object, ", "});
+      }
       for (const int& each : node.arguments) {
         call += (&each == node.arguments.data() ? "" : ", ") + value(each);
       }
       if (node.input >= 0) inputs += message({input++ > 0 ? ", " : "", type, "::inputs"});
-      steps += message({"    const compute_t<", spell(*node.type), "> ", value(id), " = ", object,
-                        call, ");\n"});
+      steps += message(
+          {"    const compute_t<", spell(*node.type), "> ", value(id), " = ", call, ");\n"});
     }
     return message({"struct term", part, " {\n  using type = ", spell(*graph_[ids.back()].type),
                     ";\n  using root = ", spell(*graph_[ids.back()].operation),
@@ -145,6 +153,15 @@ class formula_source {
                     "  template <int First, class Row>\n",
                     "  GPUARRAY_DETAIL_INLINE compute_t<type> eval(const Row& row) const {\n",
                     steps, "    return ", value(ids.back()), ";\n  }\n};\n"});
+  }
+
+  /// Whether a node reads nothing but scalars and the results of reductions.
+  bool is_row_constant(int root) const {
+    for (const int id : graph_.nodes_under(root)) {
+      const formula::node& node = graph_[id];
+      if (node.input >= 0 && std::strcmp(node.operation->name, "reduced_arg") != 0) return false;
+    }
+    return true;
   }
 
   std::string spell(const type_facts& type) {

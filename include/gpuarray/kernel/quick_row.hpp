@@ -1,0 +1,130 @@
+// Takes out of a row's loop the steps of a term that are the same all along the row, which the
+// compilers do not. The term is evaluated once before the loop to record those, and in the loop
+// each is replaced by its record. What either evaluation then leaves unused is compiled away.
+#pragma once
+
+#include <gpuarray/kernel/access.hpp>
+#include <gpuarray/kernel/ops/arithmetic.hpp>
+
+namespace gpuarray::detail {
+
+/// Within an ulp, or else 0 or infinite.
+GPUARRAY_DETAIL_INLINE float rough_reciprocal(float x) {
+#if defined(__CUDA_ARCH__)
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return libm::fabs(x) < 0x1p126F ? 1 / x : 0;
+#endif
+}
+
+template <class Input>
+inline constexpr bool is_row_constant = false;
+template <class Reducer, class Term>
+inline constexpr bool is_row_constant<reduced<Reducer, Term>> = true;
+template <class... Inputs>
+inline constexpr bool is_row_constant<type_list<Inputs...>> = (is_row_constant<Inputs> && ...);
+
+struct row_constants {
+  static constexpr int most = 16;  // further ones are computed in the loop
+  float floats[most];
+  double doubles[most];
+};
+
+/// While it records, only the results of reductions are read, and zeros stand for the rest.
+template <class Groups, bool Records>
+struct quick_row {
+  const Groups& groups;
+  int index;
+  row_constants& constants;
+  /// If it turns false, the term's value is of no use.
+  bool& is_certain;
+  mutable int next = 0;
+
+  template <int I>
+  GPUARRAY_DETAIL_INLINE auto input() const {
+    if constexpr (Records && !requires { at<I>(groups).held; }) {
+      return decltype(at<I>(groups)[index]){};
+    } else {
+      return at<I>(groups)[index];
+    }
+  }
+
+  /// `Args` are the terms that gave `values`.
+  template <class... Args, class Op, class... Values>
+  GPUARRAY_DETAIL_INLINE auto call_op(const Op& op, Values... values) const {
+    constexpr bool are_constant[] = {false, is_row_constant<typename Args::inputs>...};
+    constexpr bool last_is_constant = are_constant[sizeof...(Args)];
+    return apply<is_row_constant<join_t<typename Args::inputs...>>, last_is_constant>(op,
+                                                                                      values...);
+  }
+
+  template <bool IsConstant, bool LastIsConstant, class Op, class... Values>
+  GPUARRAY_DETAIL_INLINE auto apply(const Op& op, Values... values) const {
+    if constexpr (IsConstant) {
+      return kept(op(values...));
+    } else if constexpr (LastIsConstant && is_same<Op, op::divide> &&
+                         (is_same<Values, float> && ...)) {
+      return quotient(values...);
+    } else {
+      return op(values...);
+    }
+  }
+
+ private:
+  template <class T>
+  GPUARRAY_DETAIL_INLINE T kept(T value) const {
+    if constexpr (is_same<T, float>) return kept_in(constants.floats, value);
+    if constexpr (is_same<T, double>) return kept_in(constants.doubles, value);
+    if constexpr (!is_floating<T>) return value;
+  }
+
+  template <class T>
+  GPUARRAY_DETAIL_INLINE T kept_in(T* records, T value) const {
+    if (next == row_constants::most) return value;
+    if constexpr (Records) records[next] = value;
+    return records[next++];
+  }
+
+  /// The steps of CUDA's own division, which round correctly unless one of them leaves the range of
+  /// normal numbers. It notes that case instead of branching.
+  GPUARRAY_DETAIL_INLINE float quotient(float a, float b) const {
+    const float rough = rough_reciprocal(b);
+    const float inverse = kept(libm::fma(rough, libm::fma(-b, rough, 1.F), rough));
+    const float least = kept(libm::fma(libm::fabs(inverse), 0x1p-100F, 0x1p-124F));
+    // With a positive divisor, a zero comes through with its sign.
+    const float harmless = kept(inverse > 0 ? 0 : real_nan<float>());
+
+    const float first = rounded::multiply(a, inverse);
+    const float second = libm::fma(-inverse, libm::fma(b, first, -a), first);
+    is_certain &= (libm::fabs(second) >= least) | (a == harmless);
+    return second;
+  }
+};
+
+/// One step of a formula, which may be evaluated on any kind of row.
+template <bool IsConstant, bool LastIsConstant, class Row, class Op, class... Values>
+GPUARRAY_DETAIL_INLINE auto applied(const Row& row, const Op& op, Values... values) {
+  if constexpr (requires { row.constants; }) {
+    return row.template apply<IsConstant, LastIsConstant>(op, values...);
+  } else {
+    return op(values...);
+  }
+}
+
+/// Made-up values must reach neither the user's code nor a gather, whose tables are positions.
+template <class Term>
+inline constexpr bool has_only_own_code = true;
+#if !defined(__CUDACC_RTC__)
+template <class Result, class Op, class... Args>
+inline constexpr bool has_only_own_code<call<Result, Op, Args...>> =
+    (has_only_own_code<Args> && ...) && requires { stated_name(exactly<Op>{}); };
+#endif
+
+template <class Term, class Inputs = typename Term::inputs>
+inline constexpr bool may_be_quick = false;
+template <class Term, class... Inputs>
+inline constexpr bool may_be_quick<Term, type_list<Inputs...>> =
+    ((is_in_memory<Inputs> && requires { value_t<Inputs>{}; }) && ...) && has_only_own_code<Term>;
+
+}  // namespace gpuarray::detail
