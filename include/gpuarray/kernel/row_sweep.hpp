@@ -60,7 +60,7 @@ GPUARRAY_DETAIL_DEVICE cursor elements_from(cursor row, int index, int spacing) 
   return {row.first, static_cast<int>(int64{row.step} * spacing)};
 }
 
-GPUARRAY_DETAIL_DEVICE uint32 joined(uint16 low, uint16 high) {
+GPUARRAY_DETAIL_DEVICE uint32 two_halves(uint16 low, uint16 high) {
 #if defined(__CUDA_ARCH__)
   // In this form ptxas rounds two floats to 16 bits by one instruction.
   uint32 both;
@@ -107,7 +107,7 @@ struct row_pack {
     if constexpr (is_half<T>) {
       GPUARRAY_DETAIL_UNROLL
       for (int i = 0; i < Size / 2; ++i) {
-        bits.parts[i] = joined(bit_cast<uint16>(all[2 * i]), bit_cast<uint16>(all[2 * i + 1]));
+        bits.parts[i] = two_halves(bit_cast<uint16>(all[2 * i]), bit_cast<uint16>(all[2 * i + 1]));
       }
     } else {
       memcpy(static_cast<void*>(&bits), &all, bytes);

@@ -158,7 +158,7 @@ class rows_schedule {
     }
   }
 
-  struct tile_shape {
+  struct copy_shape {
     row_copy copy;
     std::int64_t pitch;  // in memory
     std::int64_t piece_bytes;
@@ -167,12 +167,12 @@ class rows_schedule {
   };
 
   /// For an operand whose rows or columns are made of neighbours.
-  tile_shape shape_of(int index) {
+  copy_shape shape_of(int index) {
     const plan_operand& each = loops_[index];
     const bool by_rows = each.stride[0] == 1;
     const std::int64_t elements = grid.tiles.slice_length;
     const std::int64_t pieces = by_rows ? team_.tile_rows : elements;
-    tile_shape tile{{operand(index), {}, 0, static_cast<int>(each.item_size), by_rows, 0},
+    copy_shape tile{{operand(index), {}, 0, static_cast<int>(each.item_size), by_rows, 0},
                     by_rows ? operand(index).row_step : operand(index).step,
                     (by_rows ? elements : team_.tile_rows) * each.item_size,
                     0,
@@ -195,7 +195,7 @@ class rows_schedule {
     return tile;
   }
 
-  bool has_room_for(const tile_shape& tile) const {
+  bool has_room_for(const copy_shape& tile) const {
     return tile.pitch >= 0 && shared_bytes + whole_words(tile.bytes) <= gpu_.most_shared;
   }
 
@@ -206,7 +206,7 @@ class rows_schedule {
   }
 
   void copy_in(int input) {
-    tile_shape tile = shape_of(input);
+    copy_shape tile = shape_of(input);
     if (!has_room_for(tile)) return;
     tile.copy.whole.shared_offset = reserve(tile.bytes);
     if (tile.copy.pieces_are_rows && tile.pitch <= 2 * slices * tile.piece_bytes &&
@@ -243,7 +243,7 @@ class rows_schedule {
         grid.copy_count == most_copies || (!by_rows && target.stride[team_.tile_axis] != 1)) {
       return;
     }
-    tile_shape tile = shape_of(output);
+    copy_shape tile = shape_of(output);
     const std::int64_t line = (by_rows ? work_.length : grid.tiles.axis_rows) * target.item_size;
     const bool moves_nothing_else =
         tile.copy.shrinkage == 0
