@@ -63,6 +63,7 @@
 #include <gpuarray/ops/create.ipp>
 #include <gpuarray/ops/join.ipp>
 #include <gpuarray/ops/pad.ipp>
+#include <gpuarray/ops/remap.ipp>
 #include <gpuarray/ops/replicate.ipp>
 #include <gpuarray/ops/roll.ipp>
 #include <gpuarray/platform/thread_pool.ipp>

@@ -58,6 +58,45 @@ std::int64_t padded_index(std::int64_t index, std::int64_t extent, pad_mode mode
   return index;
 }
 
+/// Checks that `assemble` puts elements of type `T` where it puts `int`s, in one kernel.
+template <class T, class Assemble>
+void check_moves_like_int(const ga::shape& extents, const Assemble& assemble) {
+  const auto item_for = [](int number) { return T(static_cast<std::uint8_t>(number % 251)); };
+  const auto numbers = counting(extents);
+  std::vector<T> items;
+  for (const int number : numbers.get()) items.push_back(item_for(number));
+  const auto array = ga::to_gpu(items, extents);
+  ga::gpu_array<T> moved;
+  CHECK(cost_of([&] { moved = assemble(array); }).kernels == 1);
+  items.clear();
+  for (const int number : assemble(numbers).get()) items.push_back(item_for(number));
+  CHECK(same_bytes(moved.get(), items));
+}
+
+template <class T>
+void check_all_move_like_int() {
+  for (const std::int64_t width : {3, 32, 45}) {
+    CAPTURE(sizeof(T), width);
+    const auto check = [&](const auto& f) { check_moves_like_int<T>({5, 4, width}, f); };
+    check([](const auto& a) { return roll(a, {1, 7}, {0, 2}); });
+    check([](const auto& a) { return roll(a, -1, 1); });
+    check([](const auto& a) { return pad(a, {{0, 1}, {2, 1}, {0, 0}}, pad_mode::reflect); });
+    check([](const auto& a) { return pad(flip(a), {2, 19}, pad_mode::symmetric); });
+    check([](const auto& a) { return tile(a, {2, 1, 3}); });
+    check([](const auto& a) { return repeat(a, 3, 2); });
+    check([](const auto& a) { return repeat(a, {2, 0, 0, 3}, 1); });
+    check([](const auto& a) { return ga::concatenate({a, flip(a, 1), a}, 1); });
+    check([](const auto& a) { return ga::concatenate({a(0), a(1)(ga::every, slice(1, 3))}, -1); });
+  }
+  for (const std::int64_t count : {2, 3, 70}) {
+    check_moves_like_int<T>({count, 601}, [&](const auto& a) {
+      std::vector<ga::gpu_array<typename std::remove_cvref_t<decltype(a)>::value_type>> rows;
+      for (std::int64_t row = 0; row < count; ++row) rows.push_back(a(row));
+      return stack(rows, -1);
+    });
+  }
+}
+
 }  // namespace
 
 TEST_CASE("concatenate and stack") {
@@ -100,6 +139,10 @@ TEST_CASE("tile and repeat") {
   CHECK_REFUSES(repeat(a, {1, -2}, 1), value_error, "-2");
   CHECK_REFUSES(repeat(a, {1, 2, 3}, 1), shape_error, "3 counts", "(2, 2)");
   CHECK_REFUSES(repeat(a, {INT64_MAX, INT64_MAX}, 1), shape_error, "too large");
+  CHECK_REFUSES(repeat(a, ga::to_gpu({3, -2}), 1), value_error, "-2");
+  CHECK_REFUSES(repeat(a, ga::to_gpu({1, 2, 3}), 1), shape_error, "3 counts");
+  CHECK_REFUSES(repeat(a, ga::to_gpu({INT64_MAX, INT64_MAX, INT64_MAX, INT64_MAX})), shape_error,
+                "too large");
   CHECK_REFUSES(repeat(a, a), shape_error, "(2, 2)");
   CHECK_REFUSES(repeat(a, 2, 2), index_error, "axis 2");
 }
@@ -286,7 +329,7 @@ TEST_CASE("a braced list joins arrays, views and expressions, and promotes their
   CHECK(table_of(ga::concatenate({a + 1})) == table{2, {1, 2}});
   CHECK(table_of(ga::stack({a + 10, a}, -1)) == table{{2, 2}, {10, 0, 11, 1}});
   CHECK(table_of(ga::concatenate({counting({1, 2}) + 5, a}, none)) == table{4, {5, 6, 0, 1}});
-  CHECK(cost_of([&] { (void)ga::stack({a, a + 1}); }) == cost{2, 1});
+  CHECK(cost_of([&] { (void)ga::stack({a, a + 1}); }) == cost{1, 1});
 
   const auto halves = ga::to_gpu({0.5F, 1.5F});
   CHECK(values_of(ga::concatenate({a, halves})) == std::vector<double>{0, 1, 0.5, 1.5});
@@ -307,4 +350,82 @@ TEST_CASE("a braced list joins arrays, views and expressions, and promotes their
 
   CHECK_REFUSES(ga::stack({a, counting(3) + 1}), shape_error, "(2,)", "(3,)");
   CHECK_REFUSES(ga::concatenate({a, a + 1}, 1), index_error, "axis 1");
+}
+
+TEST_CASE("elements of any size are assembled in one kernel") {
+  check_all_move_like_int<std::uint8_t>();
+  check_all_move_like_int<odd_item<3>>();
+}
+
+TEST_CASE("many parts are joined, wide and narrow ones, with expressions between") {
+  dice random(23);
+  for (const auto& [rows, count, widest] : {std::array{1, 530, 9},
+                                            {3, 530, 2},
+                                            {300, 5, 3},
+                                            {1100, 3, 1},
+                                            {130, 75, 1},
+                                            {130, 3, 40}}) {
+    CAPTURE(rows, count, widest);
+    const auto whole = counting({rows, count * widest});
+    std::vector<ga::gpu_array<int>> parts;
+    std::int64_t width = 0;
+    for (int part = 0; part < count; ++part) {
+      const std::int64_t own = random.between(widest > 1 ? 0 : 1, widest);
+      parts.push_back(whole(ga::every, ga::window(width, own)).copy());
+      width += own;
+    }
+    ga::gpu_array<int> joined;
+    CHECK(cost_of([&] { joined = concatenate(parts, 1); }).kernels <= (count + 511) / 512);
+    CHECK(table_of(joined) == table_of(whole(ga::every, slice(0, width))));
+  }
+
+  const auto a = counting({200, 7});
+  const auto columns = [&](int first, int end) { return a(ga::every, slice(first, end)); };
+  const auto own = [&](int first, int end) { return columns(first, end).copy(); };
+  CHECK(table_of(ga::concatenate(
+            std::tuple(own(0, 1), own(1, 2), columns(2, 4) + 0, own(4, 5), own(5, 7)), 1)) ==
+        table_of(a));
+}
+
+TEST_CASE("repeat searches many counts, on either side") {
+  std::vector<std::int64_t> counts(3001);
+  ints expected;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    counts[i] = i == 1700 ? 530000 : i / 100 % 2 == 0 ? 0 : static_cast<std::int64_t>(i % 5);
+    expected.insert(expected.end(), static_cast<std::size_t>(counts[i]), static_cast<int>(i));
+  }
+  CHECK(same_bytes(repeat(counting(counts.size()), ga::to_gpu(counts)).get(), expected));
+}
+
+TEST_CASE("large transposes are assembled piece by piece") {
+  const auto turned = counting({260, 256}).transpose();
+  const auto straight = turned.copy();
+  const auto check = [&](const auto& f) { CHECK(same_bytes(f(turned).get(), f(straight).get())); };
+  check([](const ga::gpu_array<int>& a) { return roll(a, {3, -5}, {0, 1}); });
+  check([](const ga::gpu_array<int>& a) { return repeat(a, ints(256, 1), 0); });
+  check([](const ga::gpu_array<int>& a) { return ga::concatenate({a, a(slice(0, 2))}); });
+  check([](const ga::gpu_array<int>& a) {
+    return tile(a.reshape({2, 2, 2, 2, 16, 2, 130}), {2, 1, 1, 1, 1, 2, 1});
+  });
+  for (int mode = 0; mode < 5; ++mode) {
+    check([&](const ga::gpu_array<int>& a) {
+      return pad(a, {{1, 2}, {3, mode == 2 ? 530 : 0}}, static_cast<pad_mode>(mode));
+    });
+  }
+}
+
+TEST_CASE("an expression is computed straight into its copies") {
+  const auto a = counting({2, 3});
+  CHECK(cost_of([&] { (void)tile(a + 1, {2, 2}); }) == cost{1, 1});
+  CHECK(table_of(repeat(a + 1, 2, 1)) == table{{2, 6}, {1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6}});
+}
+
+TEST_CASE("a large expression is rolled and padded without being stored", "[hardware]") {
+  const auto a = counting({2048, 2049});
+  const ga::gpu_array stored = a + 1;
+  ga::gpu_array<int> made;
+  CHECK(cost_of([&] { made = roll(a + 1, {3, -5}, {0, 1}); }).allocations == 1);
+  CHECK(same_bytes(made.get(), roll(stored, {3, -5}, {0, 1}).get()));
+  CHECK(cost_of([&] { made = pad(a + 1, 2, pad_mode::wrap); }).allocations == 1);
+  CHECK(same_bytes(made.get(), pad(stored, 2, pad_mode::wrap).get()));
 }

@@ -21,11 +21,4 @@ constexpr void require_real_numbers() {
                 "gpuarray: this function needs real numbers; take real, imag or abs first");
 }
 
-/// Shares a contiguous array, and copies or evaluates anything else.
-template <array_like X>
-array_ref contiguous_elements(X&& x) {
-  const array_ref array = access::ref(as_array(std::forward<X>(x)));
-  return is_contiguous(array.view) ? array : evaluator::copy<element_t<X>>(array);
-}
-
 }  // namespace gpuarray::detail

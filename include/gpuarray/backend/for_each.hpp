@@ -4,6 +4,7 @@
 
 #include <gpuarray/backend/gpu/launch.hpp>
 #include <gpuarray/kernel/for_each.hpp>
+#include <gpuarray/kernel/in_groups.hpp>
 #include <gpuarray/platform/thread_pool.hpp>
 #include <gpuarray/runtime/array_use.hpp>
 
@@ -48,6 +49,15 @@ void for_each_index(device where, std::int64_t count, const Body& body,
   if (where.is_cpu()) return for_each_on_cpu(count, body, options.cpu_grain);
   launch_task(where, for_each_arguments<Body>{count, body},
               std::min(divide_up(count, block_threads), options.most_blocks));
+  count_kernel();
+}
+
+/// For a body that reads and then writes: see kernel/in_groups.hpp.
+template <class Body>
+void run_in_groups(device where, const in_groups<Body>& work, for_each_options options = {}) {
+  if (work.count == 0) return;
+  if (where.is_cpu()) return for_each_on_cpu(work.count, work, options.cpu_grain);
+  launch_task(where, work, divide_up(work.count, block_threads * Body::group_size));
   count_kernel();
 }
 

@@ -12,14 +12,13 @@
 namespace gpuarray {
 namespace detail {
 
-inline array_ref shifted_by_half(const array_ref& source, const optional_list& along, int direction,
-                                 element_copier copy) {
+template <array_like X>
+array_of_t<X> shifted_by_half(X&& x, const optional_list& along, int direction) {
   axes chosen = along.values;
-  for (int axis = 0; !along.given && axis < source.view.rank(); ++axis) chosen.push_back(axis);
+  for (int axis = 0; !along.given && axis < x.ndim(); ++axis) chosen.push_back(axis);
   axis_list shifts;
-  for (const std::int64_t axis : chosen)
-    shifts.push_back(direction * (source.view.extents[axis] / 2));
-  return rolled(source, shifts, chosen, copy);
+  for (const std::int64_t axis : chosen) shifts.push_back(direction * (x.shape()[axis] / 2));
+  return gpuarray::roll(std::forward<X>(x), shifts, chosen);
 }
 
 template <class T>
@@ -59,17 +58,13 @@ template <class T = double>
 /// Moves the frequency zero to the middle of the given axes, or of all.
 template <array_like X>
 [[nodiscard]] array_of_t<X> fftshift(X&& x, const optional_list& along = none) {
-  return {detail::shifted_by_half(detail::access::ref(detail::as_array(std::forward<X>(x))), along,
-                                  1, detail::copy_into<array_of_t<X>>),
-          {}};
+  return detail::shifted_by_half(std::forward<X>(x), along, 1);
 }
 
 /// Undoes `fftshift`.
 template <array_like X>
 [[nodiscard]] array_of_t<X> ifftshift(X&& x, const optional_list& along = none) {
-  return {detail::shifted_by_half(detail::access::ref(detail::as_array(std::forward<X>(x))), along,
-                                  -1, detail::copy_into<array_of_t<X>>),
-          {}};
+  return detail::shifted_by_half(std::forward<X>(x), along, -1);
 }
 
 }  // namespace fft

@@ -29,13 +29,31 @@ void copy_into(const array_ref& target, const array_ref& source) {
   assign(written, access::make<Array>(source));
 }
 
-/// Shares an array, and evaluates an expression.
-template <array_like X>
-array_of_t<X> as_array(X&& x) {
-  return std::forward<X>(x);
+/// `view` counted in units. An element of several adds an axis, so `view` has to have room for one.
+inline layout in_units(layout view, std::int64_t unit_bytes) {
+  const std::int64_t units = view.item_size / unit_bytes;
+  if (units == 1) return view;
+  for (int axis = 0; axis < view.rank(); ++axis) view.steps[axis] *= units;
+  view.add_axis(units, 1);
+  view.item_size = unit_bytes;
+  return view;
 }
 
-/// The same, with elements of kernel type `K`.
+/// Whether `view` is large, and its neighbours in C order lie further apart than those along
+/// another axis, as in a transpose. Only a statement reads that well.
+inline bool is_large_and_crosswise(const layout& view) {
+  constexpr std::int64_t cached_bytes = std::int64_t{1} << 18;
+  if (view.size() * view.item_size <= cached_bytes) return false;
+  std::int64_t innermost = 0;
+  for (int axis = view.rank() - 1; axis >= 0; --axis) {
+    const std::int64_t step = view.extents[axis] > 1 ? magnitude(view.steps[axis]) : 0;
+    if (step != 0 && step < innermost) return true;
+    if (innermost == 0) innermost = step;
+  }
+  return false;
+}
+
+/// `as_array`, with elements of kernel type `K`.
 template <class K, array_like X>
 array_ref elements_as(X&& x) {
   if constexpr (is_same<K, element_t<X>>) {

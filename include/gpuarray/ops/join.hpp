@@ -1,8 +1,12 @@
-// Several arrays or expressions as one new array. Each part is one kernel.
+// Several arrays or expressions as one new array. One kernel moves all the arrays, and
+// statements compute the expressions into their places.
 #pragma once
 
+#include <gpuarray/eval/unit_copies.hpp>
+#include <gpuarray/kernel/assembly/interleave.hpp>
 #include <gpuarray/ops/copier.hpp>
 
+#include <algorithm>
 #include <complex>
 #include <concepts>
 #include <cstddef>
@@ -19,6 +23,41 @@ namespace detail {
 
 enum class joining : std::uint8_t { flattened, along_axis, along_new_axis };
 
+/// One launch that joins arrays.
+struct join_launch {
+  device where;
+  unit_target target;
+  joined_table table;
+  const joined_part* parts;
+  const column_tiles* columns;
+  /// With no blocks, the parts are not interleaved.
+  interleaved_tiles tiles;
+  std::int64_t blocks;
+  std::int64_t shared_bytes;
+};
+
+template <int Bytes, int Capacity>
+void launch_join(const join_launch& job) {
+  joined_source<Capacity> source{job.table, {}};
+  std::copy_n(job.parts, job.table.count, source.parts);
+  if (job.blocks == 0) return copy_units<Bytes>(job.where, job.target, source, job.columns);
+  launch_task(job.where, interleave<Bytes, Capacity>{job.target, job.tiles, source}, job.blocks,
+              job.shared_bytes);
+  count_kernel();
+}
+
+struct join_kernels {
+  int unit_bytes;
+  void (*for_few)(const join_launch&);
+  void (*for_many)(const join_launch&);
+  element_copier copy;
+};
+
+template <class T, int Bytes = unit_bytes_of<kernel_t<T>>>
+inline constexpr join_kernels join_kernels_of{Bytes, launch_join<Bytes, few_joined_parts>,
+                                              launch_join<Bytes, most_joined_parts>,
+                                              copy_into<gpu_array<T>>};
+
 /// Checks the parts, allocates the result, and hands out the place of each part in turn.
 class joined_array {
  public:
@@ -27,7 +66,13 @@ class joined_array {
   joined_array(std::span<const frame> parts, joining how, std::int64_t axis,
                std::int64_t item_size);
 
+  /// For a part that the caller writes.
   array_ref next_place(const shape& part);
+
+  /// For an array of the result's type. It may wait for its neighbours until `flush`.
+  void add(const array_ref& part, const join_kernels& kernels);
+
+  void flush();
 
  private:
   std::int64_t length_of(const shape& part) const {
@@ -37,9 +82,21 @@ class joined_array {
 
   void require_match(const shape& first, const shape& part) const;
 
+  array_ref place_at(std::int64_t first, const shape& part) const;
+
   joining how_;
   int axis_ = 0;
   std::int64_t filled_ = 0;
+
+  // The result as a table: a row for each index of the axes before `axis_`.
+  std::int64_t rows_ = 1;
+  std::int64_t inner_size_ = 1;
+
+  // The arrays that wait, which start at `batch_start_` on the axis.
+  const join_kernels* kernels_ = nullptr;
+  std::vector<array_ref> waiting_;
+  std::vector<joined_part> batch_;
+  std::int64_t batch_start_ = 0;
 };
 
 template <class Parts>
@@ -67,6 +124,28 @@ void for_each_part(const Parts& parts, const Visit& visit) {
   }
 }
 
+template <class Part, class T>
+concept only_moved_into = array_handle<Part> && is_same<element_t<Part>, kernel_t<T>>;
+
+/// Parts of one shape can be the results of one statement, which reads what they share once.
+template <class T, class Parts>
+inline constexpr bool can_share_a_statement = false;
+template <class T, class... Parts>
+inline constexpr bool can_share_a_statement<T, std::tuple<Parts...>> =
+    !(only_moved_into<Parts, T> && ...) && sizeof...(Parts) > 1 && sizeof...(Parts) <= 8 &&
+    (size_of_term<term_t<Parts>>.operands + ... + 0) <= 32 &&
+    !(has_reductions<typename term_t<Parts>::inputs> || ...);
+
+template <class T, class... Parts>
+bool try_one_statement(joined_array& whole, const Parts&... parts) {
+  const shape* shapes[] = {&parts.shape()...};
+  if (((parts.shape() != *shapes[0]) || ...)) return false;
+  const array_ref places[] = {whole.next_place(parts.shape())...};
+  evaluator::write<conditional_t<true, kernel_t<T>, Parts>...>(places,
+                                                               detail::as_results(parts...));
+  return true;
+}
+
 template <class Parts>
 auto join_parts(const Parts& parts, joining how, std::int64_t axis) {
   using value = typename joined_element<Parts>::type;
@@ -74,9 +153,20 @@ auto join_parts(const Parts& parts, joining how, std::int64_t axis) {
   detail::for_each_part(parts,
                         [&](const auto& part) { frames.push_back({part.shape(), part.device()}); });
   joined_array whole(frames, how, axis, sizeof(value));
-  detail::for_each_part(parts, [&](const auto& part) {
-    assign(access::make<array_view<value>>(whole.next_place(part.shape())), part);
+  if constexpr (can_share_a_statement<value, Parts>) {
+    const auto together = [&](const auto&... each) {
+      return detail::try_one_statement<value>(whole, each...);
+    };
+    if (std::apply(together, parts)) return access::make<gpu_array<value>>(whole.result);
+  }
+  detail::for_each_part(parts, [&]<class Part>(const Part& part) {
+    if constexpr (only_moved_into<Part, value>) {
+      whole.add(access::ref(part), join_kernels_of<value>);
+    } else {
+      assign(access::make<array_view<value>>(whole.next_place(part.shape())), part);
+    }
   });
+  whole.flush();
   return access::make<gpu_array<value>>(whole.result);
 }
 

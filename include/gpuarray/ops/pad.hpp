@@ -1,8 +1,8 @@
 // A new array with a border around the elements.
 #pragma once
 
-#include <gpuarray/ops/copier.hpp>
 #include <gpuarray/ops/create.hpp>
+#include <gpuarray/ops/remap.hpp>
 
 #include <cstdint>
 #include <initializer_list>
@@ -59,6 +59,9 @@ class padded_array {
   padded_array(const shape& inner, device where, const pad_widths& widths, pad_mode mode,
                std::int64_t item_size);
 
+  /// One kernel, if that can read `source`. `constant` is one element, or null for zero.
+  bool try_at_once(const array_ref& source, const void* constant, const remapper& kernel) const;
+
   /// Once `middle` is written. Each axis extends what the earlier ones made, which fills corners.
   void fill_border(const array_ref& constant, element_copier copy) const;
 
@@ -70,12 +73,23 @@ class padded_array {
   shape before_;
 };
 
-template <array_like X>
-array_of_t<X> pad_with(X&& x, const pad_widths& widths, pad_mode mode, const array_ref& constant) {
+/// `stored_constant()` gives the same as `constant`, as an array.
+template <array_like X, class StoredConstant>
+array_of_t<X> pad_with(X&& x, const pad_widths& widths, pad_mode mode, const void* constant,
+                       const StoredConstant& stored_constant) {
   using array = array_of_t<X>;
   const padded_array padded(x.shape(), x.device(), widths, mode, sizeof(element_t<X>));
-  assign(access::make<array_view<typename array::value_type>>(padded.middle), std::forward<X>(x));
-  padded.fill_border(constant, copy_into<array>);
+  const auto middle = access::make<array_view<typename array::value_type>>(padded.middle);
+  if (is_worth_fusing(x)) {
+    assign(middle, std::forward<X>(x));
+  } else {
+    const array source = as_array(std::forward<X>(x));
+    if (padded.try_at_once(access::ref(source), constant, remapper_of<element_t<X>>))
+      return {padded.result, {}};
+    assign(middle, source);
+  }
+  padded.fill_border(mode == pad_mode::constant ? stored_constant() : array_ref(),
+                     copy_into<array>);
   return {padded.result, {}};
 }
 
@@ -85,10 +99,9 @@ array_of_t<X> pad_with(X&& x, const pad_widths& widths, pad_mode mode, const arr
 template <array_like X>
 [[nodiscard]] array_of_t<X> pad(X&& x, const pad_widths& widths,
                                 pad_mode mode = pad_mode::constant) {
-  detail::array_ref zero;
-  if (mode == pad_mode::constant)
-    zero = detail::zeroed(x.device(), {}, sizeof(detail::element_t<X>));
-  return detail::pad_with(std::forward<X>(x), widths, mode, zero);
+  return detail::pad_with(std::forward<X>(x), widths, mode, nullptr, [where = x.device()] {
+    return detail::zeroed(where, {}, sizeof(detail::element_t<X>));
+  });
 }
 
 /// `mode` has to be `pad_mode::constant`.
@@ -98,8 +111,12 @@ template <array_like X, class Value>
   if (mode != pad_mode::constant) {
     detail::fail<value_error>({"pad takes a value only with pad_mode::constant"});
   }
-  const auto value = detail::full_on<typename array_of_t<X>::value_type>(x.device(), {}, constant);
-  return detail::pad_with(std::forward<X>(x), widths, mode, detail::access::ref(value));
+  using element = detail::element_t<X>;
+  const auto value = static_cast<element>(detail::scalar_as<element>(constant));
+  return detail::pad_with(std::forward<X>(x), widths, mode, &value, [&, where = x.device()] {
+    using stored = typename array_of_t<X>::value_type;
+    return detail::array_ref(detail::access::ref(detail::full_on<stored>(where, {}, constant)));
+  });
 }
 
 }  // namespace gpuarray

@@ -34,6 +34,26 @@ GPUARRAY_DETAIL_DEFINE padded_array::padded_array(const shape& inner, device whe
   }
 }
 
+GPUARRAY_DETAIL_DEFINE bool padded_array::try_at_once(const array_ref& source, const void* constant,
+                                                      const remapper& kernel) const {
+  axis_rule rules[max_rank];
+  for (int axis = 0; axis < source.view.rank(); ++axis) {
+    const std::int64_t length = source.view.extents[axis];
+    axis_rule& rule = rules[axis];
+    if (length == result.view.extents[axis]) continue;
+    rule.before = before_[axis];
+    if (mode_ == pad_mode::constant) {
+      rule.kind = extension::constant;
+    } else if (mode_ != pad_mode::edge && length > 1) {
+      rule.kind = extension::periodic;
+      rule.period = mode_ == pad_mode::wrap ? length : 2 * length;
+      rule.mirror = 2 * length - 1;
+      if (mode_ == pad_mode::reflect) rule.period = rule.mirror = 2 * length - 2;
+    }
+  }
+  return try_remap(result, source, rules, kernel, constant);
+}
+
 GPUARRAY_DETAIL_DEFINE void padded_array::fill_border(const array_ref& constant,
                                                       element_copier copy) const {
   if (result.view.size() == 0) return;
