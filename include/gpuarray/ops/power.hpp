@@ -16,9 +16,9 @@ namespace detail {
 
 /// `5_c`.
 template <int N>
-struct constant {
+struct constant_literal {
   constexpr constant_exponent<N> operator*() const { return {}; }
-  constexpr constant<-N> operator-() const { return {}; }
+  constexpr constant_literal<-N> operator-() const { return {}; }
 };
 
 /// The value of up to nine decimal digits, or -1 for any other literal.
@@ -120,7 +120,7 @@ constexpr auto operator""_c() {
   constexpr int value = detail::decimal_value<Characters...>();
   static_assert(value >= 0,
                 "gpuarray: _c takes a whole decimal number; for other exponents write pow(a, 0.5)");
-  return detail::constant<value>{};
+  return detail::constant_literal<value>{};
 }
 
 }  // namespace literals
