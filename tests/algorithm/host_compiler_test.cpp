@@ -56,12 +56,14 @@ TEST_CASE("NVRTC compiles each kind of task") {
                 column_scan<scanner::complex_float_product>, pack_flags,
                 move_selected<move_items<three_bytes, stored_items<three_bytes>>>, tile_sort<uint8>,
                 digit_count<uint64>, radix_pass<uint64, true>, radix_select<uint16>,
-                split_rows<uint32>, tally<float, bin_of_even_edges<float, float>, unit_weights>,
+                split_rows<uint32>, sampled_search<int64, exact_number, double>,
+                tally<float, bin_of_even_edges<float, float>, unit_weights>,
                 tally<int, bin_between_edges<int, float, double>, stored_weights<bool, int64>>,
                 tally<int64, bin_between_edges<int64, double, exact_number>, unit_weights>,
                 tiled_product<bool>>();
   check_bodies_compile<
-      even_edges<float>, make_complex_keys<double>, find_last_turns, write_indexed<three_bytes>,
+      even_edges<float>, make_complex_keys<double>, read_quantile<ga::float16, ga::float16>,
+      find_last_turns, write_indexed<three_bytes>,
       add_indexed<ga::complex<double>, ga::complex<float>>, matrix_pass_body<ga::complex<float>>,
       determinant_body<ga::complex<double>>, symmetrise_body<float>, frequency_body<ga::float16>>();
 }

@@ -314,6 +314,24 @@ TEST_CASE("searchsorted finds either side, in the order of sort") {
   CHECK_REFUSES(searchsorted(values, a), shape_error, "(2, 3)");
 }
 
+TEST_CASE("searchsorted agrees with the standard library for many values") {
+  // Enough for a GPU to keep the table on chip, or samples of it.
+  const ga::device where = ga::current_device();
+  std::size_t count = 3001;
+  while (where.is_gpu() && !ga::detail::searches_samples(where, 600, static_cast<int>(count)))
+    count += 3001;
+  const floats values = awkward_floats(count);
+  for (const auto& [length, which] : {std::pair{600U, ga::side::left}, {20011U, ga::side::right}}) {
+    const floats table = in_order(awkward_floats(length));
+    longs places(count);
+    std::transform(values.begin(), values.end(), places.begin(), [&, side = which](float value) {
+      const auto equals = std::equal_range(table.begin(), table.end(), value, comes_before<float>);
+      return (side == ga::side::left ? equals.first : equals.second) - table.begin();
+    });
+    CHECK(same_bytes(searchsorted(ga::to_gpu(table), ga::to_gpu(values), which).get(), places));
+  }
+}
+
 TEST_CASE("searchsorted compares 64-bit integers with other types exactly") {
   constexpr std::int64_t base = std::int64_t{1} << 61;
   std::vector<std::uint64_t> values;

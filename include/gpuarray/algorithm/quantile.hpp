@@ -31,8 +31,7 @@ inline axes every_axis(int rank) {
 /// An order of the axes in which those of a quantile are neighbours, and the lines that they form.
 struct quantile_lines {
   axes order;
-  shape extents;
-  axes reduced;  // in that order
+  shape kept;
   lines form;
 
   /// Leaves the axes where they are if it can, unless `in_rows`.
@@ -46,9 +45,8 @@ struct quantile_lines {
     const auto take = [&](int from, int to, bool is_reduced, int64& product) {
       for (int axis = from; axis < to; ++axis) {
         if (chosen.contains(axis) != is_reduced) continue;
-        if (is_reduced) reduced.push_back(order.size());
+        if (!is_reduced) kept.push_back(original[axis]);
         order.push_back(axis);
-        extents.push_back(original[axis]);
         product *= original[axis];
       }
     };
@@ -76,61 +74,49 @@ inline std::vector<std::int64_t> with_next_and_last(const std::vector<std::int64
   return distinct_ranks(std::move(all));
 }
 
-/// Where a selection has stored what is `picked` for each fraction and row.
-inline layout picked_starts(const shape& of_fractions, const shape& of_rows) {
-  layout starts = contiguous_layout(of_fractions, 1);
-  const layout rows = contiguous_layout(of_rows, 1);
-  for (int axis = 0; axis < rows.rank(); ++axis) {
-    starts.add_axis(of_rows[axis], rows.steps[axis] * element_count(of_fractions));
-  }
-  for (int axis = 0; axis < starts.rank(); ++axis) starts.steps[axis] *= picked::size;
-  return starts;
-}
-
-/// `q` is an array or a scalar that holds the `fractions`. Its axes come first in the result.
-template <class Result, class X, class Q>
-gpu_array<public_t<Result>> quantiles_of(X&& x, const Q& q, std::span<const double> fractions,
-                                         const axes& along, bool is_median) {
+/// The axes of the `fractions` come first in the result. Those are doubles on the device of `x`, or
+/// null if `on_host` has the only one.
+template <class Result, class X>
+gpu_array<public_t<Result>> quantiles_of(X&& x, std::span<const double> on_host,
+                                         const array_ref* fractions, const axes& along,
+                                         bool is_median) {
   using element = element_t<X>;
   require_real_numbers<X>();
   const device where = x.device();
   quantile_lines lined(x.shape(), along, false);
   if (!stays_strided<element>(where, lined.form)) lined = {x.shape(), along, true};
   const lines& form = lined.form;
+  shape extents = fractions != nullptr ? fractions->view.extents : shape();
+  for (const std::int64_t extent : lined.kept) extents.push_back(extent);
   const array_ref source =
       contiguous_elements(gpuarray::transpose(std::forward<X>(x), lined.order));
-  layout starts =
-      without_axes(contiguous_layout(lined.extents, 1), axis_set(lined.reduced, lined.extents));
-  const int kept_axes = starts.rank();
 
-  const std::vector<std::int64_t> ranks = ranks_below(fractions, form.length);
+  const profiler_range range("gpuarray::quantile");
+  const array_use reading(source, use::read);
+  const std::vector<std::int64_t> ranks = ranks_below(on_host, form.length);
   const bool are_picked = where.is_gpu() && form.size() > 0 && selects_by_radix(form, ranks.size());
   array_ref ranked;
   if (are_picked) {
-    const profiler_range range("gpuarray::quantile");
-    const array_use reading(source, use::read);
-    ranked =
-        picked_on_gpu<bits_of_t<element>>(where, job_for<element, false>(source, {}), form, ranks);
-    starts = picked_starts(q.shape(), starts.extents);
-  } else if (where.is_gpu() || form.size() == 0) {
-    ranked = sorted_lines<element, false>(source, form);
-  } else {
-    ranked = allocate(where, source.view.extents, sizeof(element));
-    const array_use reading(source, use::read);
-    partition_on_cpu<false>(job_for<element, false>(source, ranked), form,
-                            with_next_and_last(ranks, form.length));
+    ranked = picked_on_gpu(where, job_for<element, false>(source, {}), form, ranks);
+  } else if (form.size() > 0) {
+    ranked = allocate(where, form.size(), sizeof(element));
+    const auto job = job_for<element, false>(source, ranked);
+    if (where.is_cpu()) {
+      partition_on_cpu<false>(job, form, with_next_and_last(ranks, form.length));
+    } else {
+      sort_on_gpu<false>(where, job, form);
+    }
   }
 
-  auto spread = rearranged(q, [&](layout view) {
-    for (int axis = 0; axis < kept_axes; ++axis) view.add_axis(1, 0);
-    return view;
-  });
-  auto values =
-      make_call<Result>(read_quantile<element, Result>{elements_of<element>(ranked), form.length,
-                                                       form.inner, are_picked, is_median},
-                        std::move(spread), make_position(starts));
-  access::tree(values).whole.where = where;
-  return values;
+  gpu_array<public_t<Result>> result(allocate(where, extents, sizeof(Result)), {});
+  for_each_index(where, result.size(),
+                 read_quantile<element, Result>{
+                     elements_of<element>(ranked), form.outer * form.inner, form.length, form.inner,
+                     fractions != nullptr ? elements_of<double>(*fractions) : nullptr,
+                     on_host.empty() ? 0 : on_host[0], std::ssize(on_host), are_picked, is_median,
+                     elements_of<Result>(access::ref(result))});
+  access::handle(result).mark_as_result();
+  return result;
 }
 
 }  // namespace detail
@@ -141,7 +127,7 @@ template <array_like X>
 [[nodiscard]] auto median(X&& x, const axes& along) {
   const double half = 0.5;
   return detail::quantiles_of<detail::quantile_t<detail::element_t<X>>>(
-      std::forward<X>(x), detail::make_scalar<double>(half), {&half, 1}, along, true);
+      std::forward<X>(x), {&half, 1}, nullptr, along, true);
 }
 
 template <array_like X>
@@ -155,8 +141,8 @@ template <array_like X>
 template <array_like X>
 [[nodiscard]] auto quantile(X&& x, double q, const axes& along) {
   detail::require_fraction(q);
-  return detail::quantiles_of<detail::quantile_t<detail::element_t<X>>>(
-      std::forward<X>(x), detail::make_scalar<double>(q), {&q, 1}, along, false);
+  return detail::quantiles_of<detail::quantile_t<detail::element_t<X>>>(std::forward<X>(x), {&q, 1},
+                                                                        nullptr, along, false);
 }
 
 /// Several quantiles. The axes of `q` come first in the result. Waits to check `q`.
@@ -165,11 +151,12 @@ template <array_like X, array_like Q>
   using common = detail::promote_t<detail::element_t<X>, detail::element_t<Q>>;
   detail::require_real_numbers<Q>();
   detail::require_same_device(x.device(), q.device());
-  const gpu_array<double> fractions = q.template astype<double>();
+  const gpu_array<double> fractions(detail::contiguous_elements(q.template astype<double>()), {});
   const std::vector<double> on_host = fractions.get();
   for (const double each : on_host) detail::require_fraction(each);
-  return detail::quantiles_of<detail::quantile_t<common>>(std::forward<X>(x), fractions, on_host,
-                                                          along, false);
+  const detail::array_use reading(detail::access::ref(fractions), detail::use::read);
+  return detail::quantiles_of<detail::quantile_t<common>>(
+      std::forward<X>(x), on_host, &detail::access::ref(fractions), along, false);
 }
 
 template <array_like X, class Q>

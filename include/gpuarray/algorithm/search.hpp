@@ -3,11 +3,52 @@
 
 #include <gpuarray/algorithm/lines.hpp>
 #include <gpuarray/kernel/algorithm/find_place.hpp>
+#include <gpuarray/runtime/gpu_memories.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
 namespace gpuarray {
+namespace detail {
+
+struct sampled_search_policy {
+  /// A shorter table has few cache lines.
+  static constexpr std::int64_t shortest_table = 512;
+  /// Each block reads its own samples, which takes as long as a few values for each thread.
+  static constexpr std::int64_t fewest_values_per_thread = 8;
+  /// More would leave the first-level cache too little room for the last probes.
+  static constexpr std::int64_t resident_blocks = 6;
+};
+
+inline std::int64_t sampling_blocks(device where) {
+  return state_of<gpu_memories>(where).multiprocessors * sampled_search_policy::resident_blocks;
+}
+
+inline bool searches_samples(device where, std::int64_t table_length, std::int64_t values) {
+  using policy = sampled_search_policy;
+  return where.is_gpu() && table_length >= policy::shortest_table &&
+         values >= sampling_blocks(where) * block_threads * policy::fewest_values_per_thread;
+}
+
+/// `values` are contiguous.
+template <class Value, class K, class Common>
+array_ref places_by_samples(const find_place<K, Common>& find, const array_ref& values) {
+  using work = sampled_search<K, Common, Value>;
+  const device where = values.where();
+  const array_use reading(values, use::read);
+  array_ref places = allocate(where, values.view.extents, sizeof(int64));
+  const std::int64_t stretches = std::min<std::int64_t>(find.count + 1, work::most_stretches);
+  launch_task(where,
+              work{find, static_cast<uint32>(stretches),
+                   ((find.count + 1) << work::fraction_bits) / stretches,
+                   elements_of<Value>(values), values.view.size(), elements_of<int64>(places)},
+              sampling_blocks(where), stretches * std::int64_t{sizeof(K)});
+  count_kernel();
+  return places;
+}
+
+}  // namespace detail
 
 /// Whether `searchsorted` gives the place before the equal elements, or the one after them.
 enum class side : std::uint8_t { left, right };
@@ -33,6 +74,13 @@ template <array_like X, class Values>
   const detail::array_use reading(table, detail::use::read);
   const detail::find_place<element, common> find{detail::elements_of<element>(table),
                                                  table.view.size(), which == side::right};
+  if constexpr (array_like<Values>) {
+    if (detail::searches_samples(table.where(), find.count, values.size())) {
+      return {detail::places_by_samples<detail::element_t<Values>>(
+                  find, detail::contiguous_elements(std::forward<Values>(values))),
+              {}};
+    }
+  }
   auto places = detail::make_call<detail::int64>(
       find, detail::stored_operand_as<value>(std::forward<Values>(values)));
   detail::access::tree(places).whole.where = table.where();

@@ -57,9 +57,12 @@ void sort_on_chip(device where, const ordering_job<Bits>& job, const lines& form
                                  : divide_up(form.length, work::run) * work::run;
   const std::int64_t count = form.outer * form.inner;
   const std::int64_t per_tile = std::min(work::size / pitch, count);
-  launch_task(where,
-              work{job, count, by(form.length), by(kept), by(form.inner), by(per_tile), by(pitch)},
-              divide_up(count, per_tile), sizeof(typename work::on_chip));
+  work args{job, count, by(form.length), by(kept), by(form.inner), by(per_tile), by(pitch), {}, {}};
+  for (uint32 slot = 0; slot < work::run; ++slot) {
+    args.columns[slot] = slot % args.pitch.divisor;
+    args.offsets[slot] = slot / args.pitch.divisor * args.length.divisor + args.columns[slot];
+  }
+  launch_task(where, args, divide_up(count, per_tile), sizeof(typename work::on_chip));
   count_kernel();
 }
 

@@ -1,4 +1,4 @@
-// The functor behind searchsorted.
+// The functor behind searchsorted, and the task that serves many values in a long table.
 #pragma once
 
 #include <gpuarray/kernel/algorithm/exact_number.hpp>
@@ -14,8 +14,58 @@ struct find_place {
 
   template <class Value>
   GPUARRAY_DETAIL_INLINE int64 operator()(Value value) const {
-    return count_before<K, Common>(sorted, count, convert<compute_t<Common>>(value), passes_equal);
+    return among(sorted, count, convert<compute_t<Common>>(value));
+  }
+
+  GPUARRAY_DETAIL_INLINE int64 among(const stored_t<K>* part, int64 length,
+                                     compute_t<Common> value) const {
+    if (length > integer_max<int32>)
+      return count_before<K, Common>(part, length, value, passes_equal);
+    return count_before<K, Common>(part, static_cast<uint32>(length), value, passes_equal);
   }
 };
+
+/// A warp's probes of a long table fall in 32 cache lines, which are read one after another. So the
+/// first probes are of evenly spaced samples in shared memory, which leave one stretch to search.
+template <class K, class Common, class Value>
+struct sampled_search {
+  GPUARRAY_DETAIL_NAMED("algorithm/find_place.hpp", "", sampled_search, K, Common, Value);
+  /// A third of a power of two, whose halves spread the probes over the memory banks.
+  static constexpr int most_stretches = (sizeof(K) <= 4 ? 16384 : 65536 / sizeof(K)) / 3;
+  static constexpr int fraction_bits = 16;
+
+  find_place<K, Common> find;
+  uint32 stretches;
+  int64 spacing;  // of the stretches, with `fraction_bits`
+  const stored_t<Value>* values;
+  int64 count;
+  int64* places;
+};
+
+#if defined(__CUDACC__)
+
+template <class K, class Common, class Value>
+GPUARRAY_DETAIL_DEVICE void run_thread(const sampled_search<K, Common, Value>& args) {
+  const auto start_of = [&](uint32 stretch) {
+    return stretch * args.spacing >> sampled_search<K, Common, Value>::fraction_bits;
+  };
+  // Sample i is the element between stretches i and i + 1.
+  auto* samples = reinterpret_cast<stored_t<K>*>(shared_memory);
+  for (uint32 i = threadIdx.x; i + 1 < args.stretches; i += block_threads) {
+    samples[i] = args.find.sorted[start_of(i + 1) - 1];
+  }
+  __syncthreads();
+  const int64 threads = int64{gridDim.x} * block_threads;
+  for (int64 i = int64{blockIdx.x} * block_threads + threadIdx.x; i < args.count; i += threads) {
+    const compute_t<Common> value = comparable<Value, Common>(args.values[i]);
+    const uint32 stretch =
+        count_before<K, Common>(samples, args.stretches - 1, value, args.find.passes_equal);
+    const int64 start = start_of(stretch);
+    const int64 end = stretch + 1 == args.stretches ? args.find.count : start_of(stretch + 1) - 1;
+    args.places[i] = start + args.find.among(args.find.sorted + start, end - start, value);
+  }
+}
+
+#endif
 
 }  // namespace gpuarray::detail

@@ -33,12 +33,12 @@ template <class K, class As, class Index>
 GPUARRAY_DETAIL_INLINE Index count_before(const stored_t<K>* sorted, Index count,
                                           compute_t<As> value, bool passes_equal) {
   Index low = 0;
-  while (low < count) {
-    const Index middle = (low + count) >> 1;
+  // The answer is at most `reach` past `low`. All threads take the same number of steps.
+  for (Index reach = count; reach > 0; reach >>= 1) {
+    const Index middle = low + ((reach - 1) >> 1);
     const compute_t<As> probe = comparable<K, As>(sorted[middle]);
     const bool passes = passes_equal ? !sorts_before(value, probe) : sorts_before(probe, value);
     low = passes ? middle + 1 : low;
-    count = passes ? count : middle;
   }
   return low;
 }

@@ -17,7 +17,7 @@ struct radix_pass_policy {
   /// Turns between two checks for the end of a smaller tile.
   static constexpr int turn_group = 4;
   /// Earlier tiles that are read at once. One by one, a look-back falls ever further behind.
-  static constexpr int window = 4;
+  static constexpr int window = 2;
   /// Others work while one waits for its tile or looks back.
   static constexpr int resident_blocks = 4;
 };

@@ -95,14 +95,16 @@ GPUARRAY_DETAIL_DEVICE Word sum_of_earlier_threads(Word own, Word (&of_warps)[wa
 /// The lanes that pass the same byte. The GPU's own instruction takes a turn for each distinct one.
 GPUARRAY_DETAIL_DEVICE uint32 lanes_with_byte(uint32 byte) {
 #if defined(__CUDA_ARCH__)
+  // The logic units are the busiest, so a multiplier inverts. Its -1 has to be hidden for that.
+  const uint32 minus_one = blockDim.x - (block_threads + 1);
   uint32 alike[8];
   GPUARRAY_DETAIL_UNROLL
   for (int bit = 0; bit < 8; ++bit) {
     asm volatile(
         "{ .reg .pred is_set; and.b32 %0, %1, %2; setp.ne.u32 is_set, %0, 0;"
-        "vote.sync.ballot.b32 %0, is_set, 0xffffffff; @!is_set mad.lo.s32 %0, %0, -1, -1; }"
+        "vote.sync.ballot.b32 %0, is_set, 0xffffffff; @!is_set mad.lo.s32 %0, %0, %3, %3; }"
         : "=r"(alike[bit])
-        : "r"(byte), "r"(1U << bit));
+        : "r"(byte), "r"(1U << bit), "r"(minus_one));
   }
   const auto in_all = [](uint32 a, uint32 b, uint32 c) {
     asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));

@@ -22,7 +22,8 @@ struct tile_sort {
   struct on_chip {
     wrapping_t<Bits> keys[size + block_threads + 1];
     uint16 origins[size + block_threads];
-    bool needs_origins;
+    /// Keys alone do not tell -0 from 0, or one NaN from another.
+    bool loses_bits;
   };
 
   ordering_job<Bits> job;
@@ -33,6 +34,9 @@ struct tile_sort {
   divider lines_per_tile;
   /// The slots of a line: whole runs, or a power of two of which a run holds several.
   divider pitch;
+  /// Of each slot of a run, from the first: in the lines laid end to end, and in its own line.
+  uint32 offsets[run];
+  uint32 columns[run];
 };
 
 #if defined(__CUDACC__)
@@ -56,10 +60,6 @@ struct tile_sort_thread {
 
   GPUARRAY_DETAIL_DEVICE static uint32 spaced(uint32 slot) { return slot + slot / run_length; }
 
-  GPUARRAY_DETAIL_DEVICE uint32 slot_of(const spot& at) const {
-    return spaced(at.line * args.pitch.divisor + at.column);
-  }
-
   /// Neighbouring items are neighbours in memory.
   template <bool IsStrided>
   GPUARRAY_DETAIL_DEVICE spot spot_of(uint32 item, const divider& length) const {
@@ -80,45 +80,67 @@ struct tile_sort_thread {
     return first_line * length.divisor + (line * length.divisor + column);
   }
 
+  /// Lays the lines end to end in shared memory.
   template <bool IsStrided>
   GPUARRAY_DETAIL_DEVICE void read_tile() const {
+    const uint32 count = lines * args.length.divisor;
+    const Bits* rows = args.job.source + first_line * args.length.divisor + threadIdx.x;
     key loaded[run_length];
+    uint32 slots[run_length];
     GPUARRAY_DETAIL_UNROLL
     for (uint32 i = 0; i < run_length; ++i) {
-      const spot at = spot_of<IsStrided>(threadIdx.x + i * block_threads, args.length);
-      loaded[i] =
-          at.exists ? args.job.source[offset_of<IsStrided>(at.line, at.column, args.length)] : 0;
+      const uint32 item = threadIdx.x + i * block_threads;
+      if constexpr (IsStrided) {
+        const spot at = spot_of<true>(item, args.length);
+        loaded[i] =
+            args.job.source[at.exists ? offset_of<true>(at.line, at.column, args.length) : 0];
+        slots[i] = spaced(at.exists ? at.line * args.length.divisor + at.column : work::size);
+      } else {
+        loaded[i] = item < count ? rows[i * block_threads] : 0;
+        slots[i] = spaced(threadIdx.x) + spaced(i * block_threads);
+      }
     }
-    bool loses_bits = false;
     GPUARRAY_DETAIL_UNROLL
-    for (uint32 i = 0; i < run_length; ++i) {
-      const spot at = spot_of<IsStrided>(threadIdx.x + i * block_threads, args.length);
-      const key own = args.job.order(loaded[i]);
-      loses_bits |= args.job.order.element(own) != loaded[i];
-      if (at.exists) shared.keys[slot_of(at)] = own;
-    }
-    if (loses_bits) shared.needs_origins = true;
+    for (uint32 i = 0; i < run_length; ++i) shared.keys[slots[i]] = loaded[i];
   }
 
-  template <bool IsStrided>
-  GPUARRAY_DETAIL_DEVICE void write_tile(bool has_origins) const {
-    const ordering_job<Bits>& job = args.job;
+  /// Calls `write(to, slot, line)` for each element of a result.
+  template <bool IsStrided, class Write>
+  GPUARRAY_DETAIL_DEVICE void each_result(const Write& write) const {
     const uint32 items = (IsStrided ? args.lines_per_tile.divisor : lines) * args.kept.divisor;
     for (uint32 item = threadIdx.x; item < items; item += block_threads) {
       const spot at = spot_of<IsStrided>(item, args.kept);
       if (IsStrided && !at.exists) continue;
-      const int64 to = offset_of<IsStrided>(at.line, at.column, args.kept);
-      const key own = shared.keys[slot_of(at)];
-      if (!has_origins) {
-        job.values[to] = job.order.element(own);
-        continue;
-      }
-      const uint32 origin = shared.origins[slot_of(at)];
-      const int64 from = offset_of<IsStrided>(at.line, origin, args.length);
-      if (job.values != nullptr) {
-        job.values[to] = job.order.may_be_shared(own) ? job.source[from] : job.order.element(own);
-      }
-      if (job.places != nullptr) job.places[to] = job.labels != nullptr ? job.labels[from] : origin;
+      write(offset_of<IsStrided>(at.line, at.column, args.kept),
+            spaced(at.line * args.pitch.divisor + at.column), at.line);
+    }
+  }
+
+  template <bool IsStrided>
+  GPUARRAY_DETAIL_DEVICE void write_tile(bool loses_bits) const {
+    const ordering_job<Bits>& job = args.job;
+    const key_order<Bits> order = job.order;
+    const auto origin_of = [&](uint32 slot, uint32 line) {
+      return offset_of<IsStrided>(line, shared.origins[slot], args.length);
+    };
+    if (Bits* values = job.values; values != nullptr && loses_bits) {
+      each_result<IsStrided>([&](int64 to, uint32 slot, uint32 line) {
+        const key own = shared.keys[slot];
+        values[to] =
+            order.may_be_shared(own) ? job.source[origin_of(slot, line)] : order.element(own);
+      });
+    } else if (values != nullptr) {
+      each_result<IsStrided>([&](int64 to, uint32 slot, uint32 /*line*/) {
+        values[to] = order.element(shared.keys[slot]);
+      });
+    }
+    if (int64* places = job.places; places != nullptr && job.labels != nullptr) {
+      each_result<IsStrided>([&](int64 to, uint32 slot, uint32 line) {
+        places[to] = job.labels[origin_of(slot, line)];
+      });
+    } else if (places != nullptr) {
+      each_result<IsStrided>(
+          [&](int64 to, uint32 slot, uint32 /*line*/) { places[to] = shared.origins[slot]; });
     }
   }
 
@@ -186,23 +208,17 @@ struct tile_sort_thread {
     }
   }
 
+  /// `column` is that of the thread's first slot.
   template <bool HasOrigins>
-  GPUARRAY_DETAIL_DEVICE void sort_tile() const {
+  GPUARRAY_DETAIL_DEVICE void sort_tile(key (&keys)[run_length], uint32 column) const {
     const uint32 pitch = args.pitch.divisor;
     const uint32 first = threadIdx.x * run_length;
-    const uint32 line_start = args.pitch.quotient(first) * pitch;
-    const uint32 column = first - line_start;
+    const uint32 line_start = first - column;
     const bool has_run = first < lines * pitch;
-    key keys[run_length] = {};
-    uint32 origins[run_length] = {};
-    if (has_run) {
-      GPUARRAY_DETAIL_UNROLL
-      for (uint32 i = 0; i < run_length; ++i) {
-        origins[i] = column + (pitch < run_length ? i & (pitch - 1) : i);
-        keys[i] = origins[i] < args.length.divisor ? shared.keys[spaced(first) + i] : ~key{0};
-      }
-      sort_run<HasOrigins>(keys, origins);
-    }
+    uint32 origins[run_length];
+    GPUARRAY_DETAIL_UNROLL
+    for (uint32 i = 0; i < run_length; ++i) origins[i] = column + args.columns[i];
+    if (has_run) sort_run<HasOrigins>(keys, origins);
     GPUARRAY_DETAIL_NO_UNROLL
     for (uint32 width = run_length;; width *= 2) {
       GPUARRAY_DETAIL_UNROLL
@@ -225,14 +241,35 @@ struct tile_sort_thread {
 
   GPUARRAY_DETAIL_DEVICE void run() const {
     const bool is_strided = args.inner.divisor > 1;
-    if (threadIdx.x == 0) shared.needs_origins = args.job.places != nullptr;
-    __syncthreads();
+    if (threadIdx.x == 0) shared.loses_bits = false;
     is_strided ? read_tile<true>() : read_tile<false>();
     __syncthreads();
-    // Keys alone do not tell -0 from 0, or one NaN from another.
-    const bool has_origins = shared.needs_origins;
-    has_origins ? sort_tile<true>() : sort_tile<false>();
-    is_strided ? write_tile<true>(has_origins) : write_tile<false>(has_origins);
+
+    const key_order<Bits> order = args.job.order;
+    const uint32 line = args.pitch.quotient(threadIdx.x * run_length);
+    const uint32 column = threadIdx.x * run_length - line * args.pitch.divisor;
+    const uint32 start = line * args.length.divisor + column;
+    const uint32 left = line < lines ? args.length.divisor - column : 0;
+    key keys[run_length];
+    bool has_lost = false;
+    GPUARRAY_DETAIL_UNROLL
+    for (uint32 i = 0; i < run_length; ++i) {
+      // An absent element may be any bits, which at worst cost time.
+      const key bits = shared.keys[spaced(start + args.offsets[i])];
+      const key own = order(bits);
+      has_lost |= (bits == order.float_sign) | ((own ^ order.flipped) == order.ceiling);
+      keys[i] = args.columns[i] < left ? own : ~key{0};
+    }
+    if (has_lost && order.float_sign != 0 && left > 0) shared.loses_bits = true;
+    __syncthreads();
+
+    const bool loses_bits = shared.loses_bits;
+    if (loses_bits || args.job.places != nullptr) {
+      sort_tile<true>(keys, column);
+    } else {
+      sort_tile<false>(keys, column);
+    }
+    is_strided ? write_tile<true>(loses_bits) : write_tile<false>(loses_bits);
   }
 };
 
