@@ -178,6 +178,23 @@ TEST_CASE("the transforms take long, prime and many signals") {
   }
 }
 
+TEST_CASE("the transforms take columns, which cuFFT reads where they lie") {
+  REQUIRE_TRANSFORMS();
+  dice roll(8);
+  for (const char* name : transform_names) {
+    CAPTURE(name);
+    CHECK(transform_error({name, 10, 0}, {10, 17}, false, roll, nullptr) < 5e-6);
+    CHECK(transform_error({name, {4, 7}, {0, 1}}, {4, 7, 19}, true, roll, nullptr) < 1e-14);
+  }
+}
+
+TEST_CASE("a GPU transforms the columns of each large matrix of a stack", "[gpu]") {
+  dice roll(9);
+  for (const char* name : {"fftn", "rfftn"}) {
+    CHECK(transform_error({name, 4, 1}, {2, 4, (1 << 18) + 1}, false, roll, nullptr) < 5e-6);
+  }
+}
+
 TEST_CASE("a contiguous forward transform is one pass") {
   REQUIRE_TRANSFORMS();
   const auto z = on_device<complex64>(pattern({3, 4, 8}));
@@ -204,6 +221,29 @@ TEST_CASE("the transforms take reals, expressions, lengths alone, and no axes") 
   CHECK(error_of(on_host(same), on_host(of_floats)) == 0);
   CHECK(same.data() != of_floats.data());
   CHECK(error_of(transformed({"irfft", 2, -1}, tensor({2, 0})), tensor({2, 2})) == 0);
+}
+
+TEST_CASE("a transform of reals is that of the same complex numbers") {
+  REQUIRE_TRANSFORMS();
+  dice roll(7);
+  for (int trial = 0; trial < 60; ++trial) {
+    const ga::shape extents{roll.between(1, 6), roll.between(1, 6), roll.between(1, 6)};
+    ga::axes along{0, 1, 2};
+    roll.shuffle(along);
+    ga::axes chosen;
+    for (int each = 0; each < trial % 4; ++each) chosen.push_back(along[each]);
+    ga::shape lengths;
+    for (const int64_t axis : chosen) lengths.push_back(extents[axis] + roll.between(0, 1));
+    CAPTURE(trial, extents, chosen, lengths);
+    const tensor values = random_tensor(roll, extents, false);
+    const auto x = typed<float>(type_of<float>().upload(values, trial % 3 == 0 ? &roll : nullptr));
+    const auto z = on_device<complex64>(values);
+    const auto scaling = static_cast<fft::norm>(trial % 3);
+    CHECK(error_of(on_host(fft::fftn(x, lengths, chosen, scaling)),
+                   on_host(fft::fftn(z, lengths, chosen, scaling))) < 1e-6);
+    CHECK(error_of(on_host(fft::ifftn(x, lengths, chosen, scaling)),
+                   on_host(fft::ifftn(z, lengths, chosen, scaling))) < 1e-6);
+  }
 }
 
 TEST_CASE("NaN spreads through its own signal only") {

@@ -36,14 +36,23 @@ class cufft_plan {
     constexpr cufftType types[2][4] = {{CUFFT_C2C, CUFFT_C2C, CUFFT_R2C, CUFFT_C2R},
                                        {CUFFT_Z2Z, CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}};
     long long lengths[fft_problem::most_axes] = {};
-    for (int axis = 0; axis < problem.lengths.size(); ++axis) lengths[axis] = problem.lengths[axis];
+    long long of_input[fft_problem::most_axes] = {};
+    long long of_output[fft_problem::most_axes] = {};
+    for (int axis = 0; axis < problem.lengths.size(); ++axis) {
+      lengths[axis] = problem.lengths[axis];
+      of_input[axis] = problem.input()[axis];
+      of_output[axis] = problem.output()[axis];
+    }
+    const bool is_packed = !problem.is_interleaved;
+    const std::int64_t step = is_packed ? 1 : problem.count;
     check(cudaEventCreateWithFlags(&last_use_, cudaEventDisableTiming), "making an event");
     check(cufftSetAutoAllocation(handle, 0), "making a plan");
-    check(cufftMakePlanMany64(handle, problem.lengths.size(), lengths, nullptr, 1,
-                              element_count(problem.input()), nullptr, 1,
-                              element_count(problem.output()),
-                              types[problem.is_double ? 1 : 0][static_cast<int>(problem.kind)],
-                              problem.count, &workspace_bytes),
+    check(cufftMakePlanMany64(
+              handle, problem.lengths.size(), lengths, is_packed ? nullptr : of_input, step,
+              is_packed ? element_count(problem.input()) : 1, is_packed ? nullptr : of_output, step,
+              is_packed ? element_count(problem.output()) : 1,
+              types[problem.is_double ? 1 : 0][static_cast<int>(problem.kind)], problem.count,
+              &workspace_bytes),
           "making a plan");
     // A graph may outlive `main`. This handler runs before those that cuFFT has just registered.
     [[maybe_unused]] static const int registered = std::atexit([] { is_exiting_ = true; });

@@ -23,6 +23,8 @@ struct fft_problem {
   std::int64_t count;
   /// The offsets of the input and output from a 64-byte boundary, where a plan depends on them.
   int alignments = 0;
+  /// The blocks alternate element by element, as the columns of a matrix do. Only for cuFFT.
+  bool is_interleaved = false;
 
   bool is_real() const { return kind == fft_kind::from_real || kind == fft_kind::to_real; }
   shape spectrum() const {

@@ -32,22 +32,68 @@ struct fft_routines {
   void (*scale)(const array_ref& values, double factor);
   /// See `symmetrise`.
   void (*symmetrise)(const array_ref& spectra, const shape& lengths);
+  /// See `mirror`. Only for a complex transform of reals.
+  void (*mirror)(const array_ref& whole, const array_ref& half, axis_set transformed,
+                 bool is_inverse, double factor);
+};
+
+struct fft_policy {
+  /// cuFFT transforms inner axes where they lie, but needs a call for each place on the axes before
+  /// them. With fewer elements for each call, two transpositions cost less.
+  static constexpr std::int64_t least_per_call = 1 << 20;
+  /// So they do if neighbouring signals do not fill a cache line, or if a block cannot hold several
+  /// signals at once.
+  static constexpr std::int64_t least_neighbours = 16;
+  static constexpr std::int64_t most_length = 2048;
+  static constexpr std::int64_t most_real_length = 1024;
 };
 
 /// It works with the transformed axes last, and puts them back at the end.
 class transformer {
  public:
-  transformer(const array_ref& source, fft_kind kind, const fft_request& request,
+  /// `is_evaluated` says that `source` was computed for this call.
+  transformer(const array_ref& source, bool is_evaluated, fft_kind kind, const fft_request& request,
               const fft_routines& routines)
       : kind_(kind),
         request_(request),
         with_(routines),
+        is_own_(is_evaluated && source.memory.use_count() == 1),
         work_(source.with(permuted(source.view, request.order))),
         rank_(source.view.rank()),
         first_(rank_ - request.lengths.size()) {}
 
   array_ref run(fft::norm scaling) {
     const profiler_range range("gpuarray::fft");
+    const double factor = factor_for(scaling);
+    if (with_.mirror != nullptr) {
+      if (!request_.lengths.empty() && request_.lengths[-1] > 2) return mirrored(factor);
+      make_complex();
+    }
+    transform();
+    if (factor != 1) {
+      with_.scale(work_.with(contiguous_layout(byte_count(work_) / real_size(), real_size())),
+                  factor);
+    }
+    return work_;
+  }
+
+ private:
+  static constexpr int most_axes = fft_problem::most_axes;
+
+  array_ref mirrored(double factor) {
+    const bool was_inverse = is_inverse();
+    kind_ = fft_kind::from_real;
+    transform();
+    shape extents = work_.view.extents;
+    extents[request_.order[-1]] = request_.lengths[-1];
+    const array_ref whole = allocate(work_.where(), extents, work_.view.item_size);
+    const axis_set transformed(part(request_.order, first_, rank_ - first_), extents);
+    with_.mirror(whole, work_, transformed, was_inverse, factor);
+    return whole;
+  }
+
+  /// Leaves the unscaled result in `work_`.
+  void transform() {
     const fft_problem whole{kind_, with_.is_double, request_.lengths, 1};
     resize(after_batch(whole.input()));
 
@@ -74,12 +120,7 @@ class transformer {
     work_.view = moved_to(work_.view, request_.order);
     if (!is_own_ || !is_contiguous(work_.view)) pack();
     work_.view = contiguous_layout(work_.view.extents, work_.view.item_size);
-    scale(scaling);
-    return work_;
   }
-
- private:
-  static constexpr int most_axes = fft_problem::most_axes;
 
   bool is_inverse() const { return kind_ == fft_kind::backward || kind_ == fft_kind::to_real; }
   std::int64_t real_size() const { return with_.is_double ? 8 : 4; }
@@ -91,12 +132,13 @@ class transformer {
     return result;
   }
 
-  /// The last `count` axes.
-  static axes trailing(int count) {
+  static axes run_of(int first, int count) {
     axes result;
-    for (int axis = -count; axis < 0; ++axis) result.push_back(axis);
+    for (int axis = first; axis < first + count; ++axis) result.push_back(axis);
     return result;
   }
+  /// The last `count` axes.
+  static axes trailing(int count) { return run_of(-count, count); }
 
   /// Sends the last axes to `places`.
   static layout moved_to(const layout& view, const axes& places) {
@@ -152,43 +194,79 @@ class transformer {
     fft_problem problem{kind, with_.is_double, {}, 1};
     for (const std::int64_t axis : along) problem.lengths.push_back(length_of(axis));
     work_.view = moved_axes(work_.view, along, trailing(along.size()));
-    shape extents = work_.view.extents;
-    for (int axis = -along.size(); axis < 0; ++axis) extents[axis] = problem.output()[axis];
-    problem.count = work_.view.size() / element_count(problem.input());
+    const int batch_rank = rank_ - along.size();
 
     // cuFFT needs even real input aligned as complex numbers are.
     const bool is_aligned = work_.located().offset % (2 * real_size()) == 0;
+    const int place = is_aligned ? place_of_signal(problem) : batch_rank;
+    const axes places = run_of(place, along.size());
+    work_.view = moved_to(work_.view, places);
     if (!is_contiguous(work_.view) || !is_aligned || (kind == fft_kind::to_real && !is_own_))
       pack();
+
+    shape extents = work_.view.extents;
+    for (int axis = 0; axis < along.size(); ++axis) extents[place + axis] = problem.output()[axis];
     const array_ref result = allocate(work_.where(), extents, problem.output_item_size());
+    problem.is_interleaved = place < batch_rank;
+    const std::int64_t calls = problem.is_interleaved ? count_before(place) : 1;
+    problem.count = work_.view.size() / element_count(problem.input()) / calls;
     if (problem.count > 0) {
       if (kind == fft_kind::to_real) with_.symmetrise(work_, problem.lengths);
       const array_use reading(work_, use::read);
       const array_use writing(result, use::write);
-      if (work_.where().is_gpu()) {
-        run_cufft(work_.where(), problem, work_.data(), result.data());
-      } else {
-        run_fftw(problem, work_.data(), result.data());
+      for (std::int64_t call = 0; call < calls; ++call) {
+        std::byte* input = work_.data() + byte_count(work_) / calls * call;
+        std::byte* output = result.data() + byte_count(result) / calls * call;
+        work_.where().is_gpu() ? run_cufft(work_.where(), problem, input, output)
+                               : run_fftw(problem, input, output);
       }
       count_kernel();
     }
-    adopt(result.with(moved_to(result.view, along)));
+    adopt(result.with(moved_axes(result.view, places, along)));
   }
 
-  void scale(fft::norm scaling) const {
+  std::int64_t count_before(int place) const {
+    std::int64_t count = 1;
+    for (int axis = 0; axis < place; ++axis) count *= work_.view.extents[axis];
+    return count;
+  }
+
+  /// How many batch axes precede the signal's in memory, if cuFFT should take them so; or else all.
+  int place_of_signal(const fft_problem& problem) const {
+    const int signal_rank = problem.lengths.size();
+    const int batch_rank = rank_ - signal_rank;
+    if (work_.where().is_cpu() || problem.kind == fft_kind::to_real || is_contiguous(work_.view)) {
+      return batch_rank;
+    }
+    for (const std::int64_t length : problem.lengths) {
+      if (length > (problem.is_real() ? fft_policy::most_real_length : fft_policy::most_length))
+        return batch_rank;
+    }
+    for (int place = 0; place < batch_rank; ++place) {
+      if (!is_contiguous(moved_to(work_.view, run_of(place, signal_rank)))) continue;
+      const std::int64_t calls = count_before(place);
+      const std::int64_t each = work_.view.size() / calls;
+      const bool stays_aligned = !problem.is_real() || each % 2 == 0;
+      const bool are_calls_large =
+          calls == 1 || (each >= fft_policy::least_per_call && stays_aligned);
+      if (are_calls_large && each / element_count(problem.lengths) >= fft_policy::least_neighbours)
+        return place;
+    }
+    return batch_rank;
+  }
+
+  double factor_for(fft::norm scaling) const {
     const auto points = static_cast<double>(element_count(request_.lengths));
     const fft::norm own = is_inverse() ? fft::norm::backward : fft::norm::forward;
-    if (points == 1 || (scaling != own && scaling != fft::norm::ortho)) return;
-    with_.scale(work_.with(contiguous_layout(byte_count(work_) / real_size(), real_size())),
-                1 / (scaling == own ? points : std::sqrt(points)));
+    return scaling == own ? 1 / points : scaling == fft::norm::ortho ? 1 / std::sqrt(points) : 1;
   }
 
   fft_kind kind_;
   fft_request request_;
   fft_routines with_;
-  array_ref work_;
   /// Whether `work_` may be overwritten and returned.
-  bool is_own_ = false;
+  bool is_own_;
+  array_ref work_;
   int rank_;
   int first_;
 };

@@ -1,6 +1,7 @@
 // The discrete Fourier transforms. Each runs at once, and returns without waiting.
 #pragma once
 
+#include <gpuarray/fft/mirror.hpp>
 #include <gpuarray/fft/symmetrise.hpp>
 #include <gpuarray/fft/transformer.hpp>
 #include <gpuarray/gpuarray.hpp>
@@ -24,15 +25,18 @@ auto fourier_transform(X&& x, const optional_list& lengths, const optional_list&
   static_assert(Kind != fft_kind::from_real || !is_complex<given>,
                 "gpuarray: rfft needs real numbers; use fft, or take real() first");
   using real = conditional_t<is_half<given> || is_same<real_t<given>, float>, float, double>;
-  using input = conditional_t<Kind == fft_kind::from_real, real, complex<real>>;
+  using input = conditional_t<is_complex<given> || Kind == fft_kind::to_real, complex<real>, real>;
   using output = conditional_t<Kind == fft_kind::to_real, real, std::complex<real>>;
 
   const fft_request request = resolve_request(x.shape(), Kind, lengths, along, takes_minus_one);
-  const fft_routines routines{is_same<real, double>, copy_into<gpu_array<real>>,
-                              copy_into<gpu_array<std::complex<real>>>, scale_reals<real>,
-                              symmetrise<real>};
+  fft_routines routines{
+      is_same<real, double>, copy_into<gpu_array<real>>, copy_into<gpu_array<std::complex<real>>>,
+      scale_reals<real>,     symmetrise<real>,           nullptr};
+  if constexpr (!is_complex<input> && Kind != fft_kind::from_real) routines.mirror = mirror<real>;
+  constexpr bool is_evaluated = !is_same<term_t<X>, array_arg<input>>;
   return access::make<gpu_array<output>>(
-      transformer(elements_as<input>(std::forward<X>(x)), Kind, request, routines).run(scaling));
+      transformer(elements_as<input>(std::forward<X>(x)), is_evaluated, Kind, request, routines)
+          .run(scaling));
 }
 
 }  // namespace detail
