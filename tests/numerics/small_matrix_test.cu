@@ -71,7 +71,7 @@ TEST_CASE("teams factorise tall, wide and awkward matrices") {
         check_qr_and_svd(run, run.random(extents), complete);
       }
     }
-    check_awkward_matrices(run, 6);
+    check_awkward_matrices(run, 8);
   }
 }
 

@@ -58,9 +58,11 @@ const kind linalg_rows("linalg", [](const kind& row) {
   row("matmul_stack_16", [](f32 a, f32 b) { return matmul(a, b); });
   row("shifted_thin", [](f32 a, f32 b) { return matmul(a - 0.5F, b); });
   row("solve_stack_32", [](f32 a, f32 b) { return la::solve(a, b); });
-  row("solve_stack_64_c64", [](c64 a, c64 b) { return la::solve(a, b); });
+  row("solve_stack_64_f64", [](f64 a, f64 b) { return la::solve(a, b); });
   row("solve_stack_200", [](f32 a, f32 b) { return la::solve(a, b); });
   row("inv_stack_64", [](f32 a) { return la::inv(a); });
+  row("inv_stack_200", [](f32 a) { return la::inv(a); });
+  row("vector_vector", [](f32 a, f32 b) { return matmul(a, b); });
   row("det_stack_32", [](f64 a) { return la::det(a); });
   row("cholesky_stack_64", [](f32 a) { return la::cholesky(a); });
   row("cholesky_stack_200", [](f32 a) { return la::cholesky(a); });
@@ -68,6 +70,9 @@ const kind linalg_rows("linalg", [](const kind& row) {
   row("eigvalsh_stack_64", [](f32 a) { return la::eigvalsh(a); });
   row("eigvalsh_stack_200", [](f32 a) { return la::eigvalsh(a); });
   row("svdvals_stack_32", [](f32 a) { return la::svdvals(a); });
+  row("eigh_stack_64", [](f32 a) { return la::eigh(a).eigenvalues; });
+  row("svd_100", [](f32 a) { return la::svd(a).s; });
+  row("svd_400_f64", [](f64 a) { return la::svd(a).s; });
   row("svdvals", [](f32 a) { return la::svdvals(a); });
 });
 

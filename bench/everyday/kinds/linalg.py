@@ -46,6 +46,7 @@ def rows(size: Size, library: Library) -> list[Row]:
             [i32(size(1000), size(1000))] * 2,
             lambda a, b: a @ b,
             torch=lambda a, b: (a.double() @ b.double()).int(),
+            inexact="PyTorch multiplies in double, which neither wraps nor holds every sum",
         ),
         Row(
             "solve_stack_4x4",
@@ -123,8 +124,8 @@ def rows(size: Size, library: Library) -> list[Row]:
             lambda a, b: xp.linalg.solve(a, b),
         ),
         Row(
-            "solve_stack_64_c64",
-            [c64(size(1000), 64, 64).dominant(), c64(size(1000), 64, 4)],
+            "solve_stack_64_f64",
+            [f64(size(1000), 64, 64).dominant(), f64(size(1000), 64, 4)],
             lambda a, b: xp.linalg.solve(a, b),
         ),
         Row(
@@ -164,6 +165,16 @@ def rows(size: Size, library: Library) -> list[Row]:
             torch=lambda a: torch.linalg.svdvals(a),
             tolerance=1e-3,
         ),
+        Row("inv_stack_200", [f32(size(50), 200, 200).dominant()], lambda a: xp.linalg.inv(a)),
+        Row("vector_vector", [f32(size(2**24))] * 2, lambda a, b: a @ b),
+        Row("eigh_stack_64", [f32(size(100), 64, 64).signed()], lambda a: xp.linalg.eigh(a)[0]),
+        Row(
+            "svd_100",
+            [f32(size(100), size(100)).signed()],
+            lambda a: xp.linalg.svd(a)[1],
+            tolerance=1e-3,
+        ),
+        Row("svd_400_f64", [f64(size(400), size(400)).signed()], lambda a: xp.linalg.svd(a)[1]),
         Row(
             "svdvals",
             [f32(size(500), size(200)).signed()],

@@ -20,21 +20,24 @@ inline bool blas_is_faster(const shape& a, const shape& b, device where) {
   const std::int64_t rows = element_count(a) / depth;
   const std::int64_t columns = element_count(b) / depth;
   if (std::min(rows, columns) <= 1 || std::max({rows, columns, depth}) > INT32_MAX) return false;
-  return where.is_cpu() || (!is_thin(rows, columns, depth) &&
-                            rows * columns >= divide_up(blas_dot_policy::least_products, depth));
+  return where.is_cpu() || rows * columns >= divide_up(blas_dot_policy::least_products, depth);
 }
 
-/// Without gpuarray's own kernels, which nvcc would build for every type in every such file.
+/// nvcc builds the narrow kernels in every such file, so only the usual types have them.
 template <class K>
-inline constexpr product_routines library_routines_of{blas_product<K>, nullptr, cublas_products<K>,
-                                                      nullptr};
+constexpr product_routines dot_routines_of() {
+  product_routines routines{blas_product<K>, nullptr, cublas_products<K>, nullptr,
+                            has_tensor_cores<K>};
+  if constexpr (is_floating<K>) routines.narrow_on_gpu = narrow_products<K>;
+  return routines;
+}
 
 inline array_ref blas_dot(const array_ref& a, const array_ref& b, blas_element type,
                           element_copier copy) {
   constexpr product_routines of_type[] = {
-      library_routines_of<float16>,        library_routines_of<bfloat16>,
-      library_routines_of<float>,          library_routines_of<double>,
-      library_routines_of<complex<float>>, library_routines_of<complex<double>>};
+      dot_routines_of<float16>(),        dot_routines_of<bfloat16>(),
+      dot_routines_of<float>(),          dot_routines_of<double>(),
+      dot_routines_of<complex<float>>(), dot_routines_of<complex<double>>()};
   product_routines routines = of_type[static_cast<int>(type)];
   routines.copy_for_blas = copy;
 

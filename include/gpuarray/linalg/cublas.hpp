@@ -91,7 +91,15 @@ inline void cublas_product(cublasHandle_t handle, const product& work, cudaDataT
   const blas_form b = form_of_b(work);
   const cublasOperation_t on_a = a.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   const cublasOperation_t on_b = b.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
-  if (work.count == 1) {
+  if (work.count == 1 && rows == 1 && columns == 1 && depth > 1) {
+    const bool has_16_bits = !is_double && !is_single;
+    check(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE), "placing a result");
+    const cublasStatus_t status = cublasDotEx(
+        handle, depth, work.a.data, type, static_cast<int>(work.a.column_step), work.b.data, type,
+        static_cast<int>(work.b.row_step), work.c.data, type, has_16_bits ? CUDA_R_32F : type);
+    check(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST), "placing its factors");
+    check(status, "multiplying vectors");
+  } else if (work.count == 1) {
     check(cublasGemmEx(handle, on_b, on_a, columns, rows, depth, one, work.b.data, type,
                        b.leading_step, work.a.data, type, a.leading_step, zero, work.c.data, type,
                        columns, arithmetic, CUBLAS_GEMM_DEFAULT),

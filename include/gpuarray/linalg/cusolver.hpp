@@ -28,21 +28,26 @@ inline void check(cusolverStatus_t status, const char* action) {
 }
 
 struct cusolver_state {
-  explicit cusolver_state(device /*where*/) { check(cusolverDnCreate(&handle), "starting"); }
+  explicit cusolver_state(device /*where*/) {
+    check(cusolverDnCreate(&handle), "starting");
+    check(cudaEventCreateWithFlags(&last_use, cudaEventDisableTiming), "making an event");
+  }
 
   std::mutex in_use;
   cusolverDnHandle_t handle = nullptr;
+  cudaEvent_t last_use = nullptr;
 };
 
-/// The handle has scratch memory of its own, which two streams must not share. A session therefore
-/// keeps it until its work has finished.
+/// The handle has scratch memory of its own, which two streams must not share. The work of a
+/// session therefore follows that of the one before.
 class cusolver_session {
  public:
   explicit cusolver_session(device where)
       : guard_(where), state_(state_of<cusolver_state>(where)), lock_(state_.in_use) {
     check(cusolverDnSetStream(handle(), library_stream()), "choosing a stream");
+    check(cudaStreamWaitEvent(stream_, state_.last_use, 0), "ordering factorisations");
   }
-  ~cusolver_session() { discard(cudaStreamSynchronize(stream_)); }
+  ~cusolver_session() { discard(cudaEventRecord(state_.last_use, stream_)); }
   cusolver_session(const cusolver_session&) = delete;
   cusolver_session& operator=(const cusolver_session&) = delete;
 
@@ -73,9 +78,13 @@ inline array_ref addresses_of(device where, packed_matrices a, std::int64_t item
 
 /// When several matrices go to one batched call, which saves a launch for each.
 struct batch_policy {
-  /// Batched factorisations are made for small matrices.
-  static constexpr int most_rows = 128;
+  /// A batched call gives each matrix one block, where single calls give it the whole GPU. It wins
+  /// for two matrices of this many rows, and the number that it needs grows as their square.
+  static constexpr int most_rows = 180;
   static constexpr int most_right_sides = 1024;
+  /// The batched eigenvalue routine has no such weakness, but needs a workspace for each matrix.
+  static constexpr int most_eigh_rows = 1024;
+  static constexpr std::int64_t most_eigh_elements = 1 << 25;
   /// Short enough for any axis of a grid.
   static constexpr std::int64_t most_matrices = 32768;
 };
@@ -210,6 +219,11 @@ class cusolver_factoriser final : public factoriser {
     const auto job = with_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
     auto* found = static_cast<real*>(values);
     const cusolver_session session(where_);
+#if CUSOLVER_VERSION >= 11701
+    if (a.count > 1 && n <= batch_policy::most_eigh_rows) {
+      return syevd_batched(session.handle(), job, a, found, info);
+    }
+#endif
     const workspace work(where_,
                          GPUARRAY_DETAIL_VARIANT(cusolverDn, syevd_bufferSize, heevd_bufferSize),
                          session.handle(), job, lower, n, a.at<item>(0), n, found);
@@ -243,8 +257,36 @@ class cusolver_factoriser final : public factoriser {
     array_ref memory;
   };
 
+#if CUSOLVER_VERSION >= 11701
+  void syevd_batched(cusolverDnHandle_t handle, cusolverEigMode_t job, packed_matrices a,
+                     real* values, int* info) const {
+    constexpr cudaDataType type = cuda_type_of<K>;
+    constexpr cudaDataType real_type = cuda_type_of<real>;
+    const std::int64_t n = a.rows;
+    const std::int64_t most = batch_policy::most_eigh_elements / (n * n);
+    for (std::int64_t first = 0; first < a.count; first += most) {
+      const std::int64_t count = std::min(most, a.count - first);
+      std::size_t gpu_bytes = 0;
+      std::size_t host_bytes = 0;
+      check(cusolverDnXsyevBatched_bufferSize(handle, nullptr, job, lower, n, type,
+                                              a.at<item>(first), n, real_type, values + first * n,
+                                              type, &gpu_bytes, &host_bytes, count),
+            "sizing its workspace");
+      const array_ref on_gpu = allocate(where_, gpu_bytes, 1);
+      const array_ref on_host = allocate(device::cpu(), host_bytes, 1);
+      check(cusolverDnXsyevBatched(handle, nullptr, job, lower, n, type, a.at<item>(first), n,
+                                   real_type, values + first * n, type, on_gpu.data(), gpu_bytes,
+                                   on_host.data(), host_bytes, info + first, count),
+            "finding eigenvalues");
+      wait_for_stream();  // before the host's workspace goes
+    }
+  }
+#endif
+
   static bool is_batched(packed_matrices a) {
-    return a.count > 1 && a.rows <= batch_policy::most_rows;
+    const std::int64_t rows = a.rows;
+    return a.count > 1 &&
+           a.count >= 2 * rows * rows / batch_policy::most_rows / batch_policy::most_rows;
   }
 
   template <class Run>

@@ -116,7 +116,7 @@ class dense_solver {
     }
     const std::int64_t rank = std::min(rows_, columns_);
     const std::int64_t kept = complete ? rows_ : rank;
-    const array_ref work = identity(rows_, std::max(columns_, kept));
+    const array_ref work = kept > columns_ ? identity(rows_, kept) : new_matrices(rows_, columns_);
     const array_ref a = part_along(work, -1, 0, columns_);
     const array_ref reflectors = per_matrix(rank, a_.view.item_size);
     if (a.view.size() > 0) {
@@ -319,10 +319,11 @@ class dense_solver {
 
   void solve_in_place(packed_matrices sides) const {
     const lu_factors lu = factor();
-    require_success(lu.info, "is singular");
-    if (lu.matrices.view.size() == 0 || sides.columns == 0) return;
-    with_.backend.getrs(packed(lu.matrices), integers(lu.pivots), sides);
-    count_kernel();
+    if (lu.matrices.view.size() > 0 && sides.columns > 0) {
+      with_.backend.getrs(packed(lu.matrices), integers(lu.pivots), sides);
+      count_kernel();
+    }
+    require_success(lu.info, "is singular");  // last, so that a GPU is never idle
   }
 
   profiler_range range_;

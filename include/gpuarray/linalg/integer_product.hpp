@@ -55,7 +55,8 @@ void cpu_integer_product(const product& work) {
 template <class K>
 void gpu_integer_products(device where, const product_plan& plan, bool /*allows_tf32*/) {
   plan.for_each([&](const product& work) {
-    if (std::min(work.rows, work.columns) > integer_product_policy::widest_thin_result) {
+    if (std::min(work.rows, work.columns) > integer_product_policy::widest_thin_result &&
+        std::max(work.rows, work.columns) > integer_product_policy::tile / 2) {
       launch_task(where, tiled_product<K>{work},
                   std::min<std::int64_t>(tile_count(work), INT32_MAX));
     } else {

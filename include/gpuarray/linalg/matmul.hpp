@@ -24,11 +24,13 @@ namespace detail {
 /// What matmul needs of one element type.
 struct product_routines {
   void (*on_cpu)(const product&);
-  /// For the shapes that are `is_narrow`, with any strides. It may be null.
+  /// For products that are `is_narrow`, with any strides. It may be null.
   void (*narrow_on_gpu)(device, const product_plan&);
   void (*on_gpu)(device, const product_plan&, bool allows_tf32);
   /// Null if the routines are our own, which take any strides and sizes.
   element_copier copy_for_blas;
+  /// Whether cuBLAS uses them for this type at full precision, on any GPU.
+  bool has_tensor_cores;
 };
 
 inline array_ref readable_by_blas(const array_ref& operand, element_copier copy) {
@@ -106,20 +108,20 @@ inline array_ref matrix_product(array_ref a, array_ref b, const product_routines
     return form.result(zeroed(a.where(), form.stack, a.view.item_size));
   }
 
-  const bool as_narrow = a.where().is_gpu() && routines.narrow_on_gpu != nullptr &&
-                         is_narrow(form.rows, form.columns, form.depth);
-  if (routines.copy_for_blas != nullptr) {
-    if (std::max({form.rows, form.columns, form.depth}) > INT32_MAX) {
-      fail<shape_error>({"BLAS takes matrices of at most ", INT32_MAX,
-                         " rows and columns, but matmul has shapes ", form.left, " and ",
-                         form.right});
-    }
-    if (!as_narrow) {
-      a = readable_by_blas(a, routines.copy_for_blas);
-      b = readable_by_blas(b, routines.copy_for_blas);
-    }
+  const bool uses_blas = routines.copy_for_blas != nullptr;
+  if (uses_blas && std::max({form.rows, form.columns, form.depth}) > INT32_MAX) {
+    fail<shape_error>({"BLAS takes matrices of at most ", INT32_MAX,
+                       " rows and columns, but matmul has shapes ", form.left, " and ",
+                       form.right});
   }
   const array_ref c = allocate(a.where(), form.stack, a.view.item_size);
+  const bool as_narrow =
+      a.where().is_gpu() && routines.narrow_on_gpu != nullptr &&
+      is_narrow(product_plan(a.view, b.view, c.view).first(), routines.has_tensor_cores);
+  if (uses_blas && !as_narrow) {
+    a = readable_by_blas(a, routines.copy_for_blas);
+    b = readable_by_blas(b, routines.copy_for_blas);
+  }
   multiply_into(c, a, b, routines, as_narrow, accuracy);
   return form.result(c);
 }
@@ -158,13 +160,16 @@ array_ref fused_product(const A& a, const B& b) {
 }
 
 template <class K>
+inline constexpr bool has_tensor_cores = !is_same<real_t<K>, float>;
+
+template <class K>
 constexpr product_routines product_routines_of() {
   if constexpr (kind_of<K> >= kind::floating) {
     return {blas_product<K>, narrow_products<K>, cublas_products<K>,
-            copy_into<gpu_array<public_t<K>>>};
+            copy_into<gpu_array<public_t<K>>>, has_tensor_cores<K>};
   } else {
     using ring = conditional_t<is_same<K, bool>, bool, unsigned_of_size<sizeof(K)>>;
-    return {cpu_integer_product<ring>, narrow_products<ring>, gpu_integer_products<ring>, nullptr};
+    return {cpu_integer_product<ring>, nullptr, gpu_integer_products<ring>, nullptr, false};
   }
 }
 

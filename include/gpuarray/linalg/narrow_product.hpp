@@ -16,18 +16,38 @@ namespace gpuarray::detail {
 struct narrow_policy {
   /// With longer sums, a thread should make a tile, and so load less for each term.
   static constexpr int most_shallow_depth = 16;
-  /// With more rows and columns, cuBLAS fills its tiles well enough.
+  /// cuBLAS takes as long for a tile of this side, however empty, as a thread for this many loads.
+  static constexpr int library_tile = 32;
+  static constexpr int loads_per_library_tile = 4900;
+  /// And as long to start.
+  static constexpr int loads_per_library_call = 1 << 23;
+  /// With more rows or columns, cuBLAS fills its tiles well enough for long sums.
   static constexpr int most_side = 16;
+  /// Its dot product is quicker from this length on.
+  static constexpr int least_library_dot = 1 << 20;
   /// Merging the lanes of a sum has a cost, so each takes at least this many terms.
   static constexpr int terms_per_lane = 16;
   /// For each multiprocessor. Sums are split until there are this many threads.
-  static constexpr int wanted_threads = 1024;
+  static constexpr int wanted_threads = 512;
 };
 
-inline bool is_narrow(std::int64_t rows, std::int64_t columns, std::int64_t depth) {
-  return depth <= narrow_policy::most_shallow_depth
-             ? std::min(rows, columns) <= narrow_policy::most_side
-             : std::max(rows, columns) <= narrow_policy::most_side;
+/// Whether these kernels beat cuBLAS, which `has_tensor_cores` makes twice as fast on full tiles.
+inline bool is_narrow(const product& work, bool has_tensor_cores) {
+  using policy = narrow_policy;
+  const std::int64_t longer = std::max(work.rows, work.columns);
+  if (work.depth > policy::most_shallow_depth) {
+    if (work.count * longer == 1) return work.depth < policy::least_library_dot;
+    const int most_elements = policy::most_side * policy::most_side / (has_tensor_cores ? 2 : 1);
+    return longer <= policy::most_side && work.rows * work.columns <= most_elements;
+  }
+  constexpr int overhead = 3;  // a result's own cost, in loads
+  const std::int64_t results = divide_up(work.rows, narrow_side) * narrow_side * work.columns;
+  const std::int64_t tiles =
+      divide_up(work.rows, policy::library_tile) * divide_up(work.columns, policy::library_tile);
+  const int speed = has_tensor_cores && longer > policy::library_tile ? 2 : 1;
+  return results <= (tiles * policy::loads_per_library_tile / speed +
+                     policy::loads_per_library_call / work.count) /
+                        (work.depth + overhead);
 }
 
 inline divider tiles_of(std::int64_t extent) {

@@ -92,6 +92,9 @@ class product_plan {
     if (loop_count_ > 0) batch_longest_loop();
   }
 
+  /// The others differ only in their addresses.
+  const product& first() const { return first_; }
+
   /// `run(product)` for each.
   template <class Run>
   void for_each(const Run& run) const {

@@ -18,11 +18,13 @@ namespace gpuarray::detail {
 struct small_policy {
   /// Of the shorter side. Beyond it, the libraries' blocked methods win even with their launches.
   static constexpr int most_order = 128;
+  /// The same with as many right sides as rows, or with eigenvectors.
+  static constexpr int most_order_with_vectors = 100;
   /// Of the longer side, and the right sides of a system. One thread runs along such a line.
   static constexpr int most_length = 1024;
   /// Small teams waste the fewest instructions, but a warp of them needs much shared memory. Teams
   /// grow until a multiprocessor holds this many warps, and the stack gives it as many.
-  static constexpr int wanted_warps = 24;
+  static constexpr int wanted_warps = 16;
   /// Where a stack of right sides shares one matrix, each team factors that anew. This is cheaper
   /// than the libraries' launches for a tiny matrix, or if all teams run at once.
   static constexpr int most_refactored_order = 16;
@@ -70,6 +72,7 @@ class small_solver {
     const std::int64_t given = b != nullptr ? b->view.extents[-1] : rows_;
     if (given == 0 || given > small_policy::most_length) return false;
     const auto sides = static_cast<int>(given);
+    if (std::min(rows_, sides) > small_policy::most_order_with_vectors) return false;
     if (!reserve(rows_ + sides, rows_, 0, std::max(rows_, sides))) return false;
     job_.b.extents = matrix_extents::of(rows_, sides);
     add_matrices(0, rows_, sides);
@@ -116,6 +119,7 @@ class small_solver {
 
   bool eigh(bool upper, bool with_vectors) {
     job_.is_transposed = upper;
+    if (with_vectors && rows_ > small_policy::most_order_with_vectors) return false;
     if (!reserve(rows_, rows_ + 1, band_room(rows_, 1), rows_)) return false;
     add_values(rows_);
     if (with_vectors) add_matrices(1, rows_, rows_);

@@ -89,6 +89,7 @@ struct real_format {
   static constexpr uint32 key_of_infinity = (2 * bias + 1) << exponent_shift;
   /// The gap between 1 and the next number.
   static constexpr Real epsilon = static_cast<Real>(is_single ? 0x1p-23 : 0x1p-52);
+  static constexpr Real least_normal = static_cast<Real>(is_single ? 0x1p-126 : 0x1p-1022);
   /// Above this, a sum loses nothing to terms that have underflowed.
   static constexpr Real tiny = static_cast<Real>(is_single ? 0x1p-100 : 0x1p-960);
 };

@@ -6,11 +6,13 @@
 
 namespace gpuarray::detail {
 
+/// Of a normal number.
 template <class Real>
 GPUARRAY_DETAIL_INLINE Real inverse_root(Real x) {
 #if defined(__CUDA_ARCH__)
   if constexpr (is_same<Real, float>) {
-    const float rough = ::rsqrtf(x);
+    float rough;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
     return libm::fma(libm::fma(-x * rough, rough, 1.F), 0.5F * rough, rough);
   } else {
     return ::rsqrt(x);
@@ -75,11 +77,24 @@ struct band_sweep {
   int rotations;
 };
 
+template <class Real>
+struct band_row {
+  Real before;
+  Real diagonal;
+};
+
 /// A diagonal and the line beside it. The matrix's largest element is near to 1.
 template <class Real>
 struct band {
   local_line<Real> diagonal;
   local_line<Real> beside;
+
+  /// For `index > 0`. Past `last`, it repeats that row. A sweep reads a turn ahead, since each of
+  /// its steps waits for the one before.
+  GPUARRAY_DETAIL_INLINE band_row<Real> row(int index, int last) const {
+    if (index > last) index = last;
+    return {beside[index - 1], diagonal[index]};
+  }
 
   /// The part that a sweep crosses, in its order.
   GPUARRAY_DETAIL_INLINE band along(band_sweep sweep) const {
@@ -92,9 +107,13 @@ struct band_policy {
   /// An element beside the diagonal is dropped if it is negligible to its neighbours, which keeps
   /// small values accurate. After this many sweeps in vain, negligible to the matrix is enough.
   static constexpr int patience = 8;
+  /// From this order on, values without vectors are found sooner by bisection.
+  static constexpr int least_bisected_order = 8;
   /// LAPACK's limit. About two are usual.
   static constexpr int most_sweeps_per_value = 30;
 };
+
+#if defined(__CUDACC__)
 
 /// Chooses the next sweep: over the last block that is not yet diagonal, from its larger end.
 template <class Real>
@@ -105,15 +124,21 @@ class band_progress {
 
   GPUARRAY_DETAIL_INLINE bool has_converged() const { return last_ == 0; }
 
-  /// Without rotations when there is no more to do.
-  GPUARRAY_DETAIL_INLINE band_sweep next(const band<Real>& matrix) {
+  /// Without rotations when there is no more to do. All lanes of the team call it, and get the
+  /// same.
+  template <class K>
+  GPUARRAY_DETAIL_DEVICE band_sweep next(const matrix_team<K>& team, const band<Real>& matrix) {
     const int old_first = first_;
     const int old_last = last_;
-    while (last_ > 0 && splits_before(matrix, last_)) --last_;
+    const auto last_row_where = [&](bool splits) {
+      return static_cast<int>(team.largest(1, last_ + 1, [&](int row) {
+        return static_cast<uint32>(splits_before(matrix, row) == splits ? row : 0);
+      }));
+    };
+    last_ = last_row_where(false);
+    first_ = last_row_where(true);
     if (last_ == 0 || sweeps_left_ == 0) return {0, 1, 0};
     --sweeps_left_;
-    first_ = last_ - 1;
-    while (first_ > 0 && !splits_before(matrix, first_)) --first_;
 
     in_vain_ = first_ == old_first && last_ == old_last ? in_vain_ + 1 : 0;
     if (last_ < old_first) {
@@ -122,14 +147,17 @@ class band_progress {
     return {runs_down_ ? first_ : last_, runs_down_ ? 1 : -1, last_ - first_};
   }
 
+  /// Drops what joins the chosen block to the one before. One lane calls it.
+  GPUARRAY_DETAIL_INLINE void isolate_block(const band<Real>& matrix) const {
+    if (first_ > 0) matrix.beside[first_ - 1] = 0;
+  }
+
  private:
   GPUARRAY_DETAIL_INLINE bool splits_before(const band<Real>& matrix, int index) const {
     constexpr Real epsilon = real_format<Real>::epsilon;
     const Real floor = in_vain_ < band_policy::patience ? real_format<Real>::tiny : epsilon;
     const Real around = libm::fabs(matrix.diagonal[index - 1]) + libm::fabs(matrix.diagonal[index]);
-    if (libm::fabs(matrix.beside[index - 1]) > libm::fma(epsilon, around, floor)) return false;
-    matrix.beside[index - 1] = 0;
-    return true;
+    return libm::fabs(matrix.beside[index - 1]) <= libm::fma(epsilon, around, floor);
   }
 
   int last_;
@@ -138,6 +166,8 @@ class band_progress {
   int in_vain_ = 0;
   bool runs_down_ = true;
 };
+
+#endif
 
 /// One sweep over a symmetric matrix of `last + 1` rows, with Wilkinson's shift.
 template <class Real>
@@ -153,12 +183,14 @@ GPUARRAY_DETAIL_INLINE void sweep_tridiagonal(const band<Real>& matrix, int last
   rotation<Real> turn{1, 1};
   Real leading = d[0] - shift;
   Real here = d[0];
+  band_row<Real> coming = matrix.row(1, last);
   GPUARRAY_DETAIL_NO_UNROLL
   for (int i = 0; i < last; ++i) {
-    const Real below = d[i + 1];
-    const Real coupling = turn.cosine * e[i];
+    const auto [before, below] = coming;
+    coming = matrix.row(i + 2, last);
+    const Real coupling = turn.cosine * before;
     Real length;
-    turn = rotation<Real>::clearing(leading, turn.sine * e[i], length);
+    turn = rotation<Real>::clearing(leading, turn.sine * before, length);
     const Real mixed = (below - here) * turn.sine + 2 * turn.cosine * coupling;
     const Real moved = turn.sine * mixed;
     if (i > 0) e[i - 1] = length;
@@ -221,10 +253,10 @@ GPUARRAY_DETAIL_INLINE void sweep_bidiagonal(const band<Real>& matrix, int last,
   Real leading =
       (libm::fabs(here) - shift) * (libm::copysign(Real{1}, here) + rounded::divide(shift, here));
   Real bulge = next_to;
+  Real given_below = d[1];
   GPUARRAY_DETAIL_NO_UNROLL
   for (int i = 0; i < last; ++i) {
-    const Real given_below = d[i + 1];
-    const Real further = i + 1 < last ? e[i + 1] : 0;
+    const auto [further, coming] = matrix.row(i + 2, last);
     right = rotation<Real>::clearing(leading, bulge, length);
     if (i > 0) e[i - 1] = length;
     right.turn(here, next_to);
@@ -235,6 +267,7 @@ GPUARRAY_DETAIL_INLINE void sweep_bidiagonal(const band<Real>& matrix, int last,
     of_right[i] = right;
     leading = next_to;
     here = below;
+    given_below = coming;
     bulge = left.sine * further;
     next_to = left.cosine * further;
   }

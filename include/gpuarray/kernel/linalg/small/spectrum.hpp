@@ -2,7 +2,7 @@
 // reflections reduce a matrix to a band, and rotations take that to a diagonal.
 #pragma once
 
-#include <gpuarray/kernel/linalg/small/band.hpp>
+#include <gpuarray/kernel/linalg/small/bisection.hpp>
 #include <gpuarray/kernel/linalg/small/reflection.hpp>
 
 namespace gpuarray::detail {
@@ -25,7 +25,7 @@ struct small_svd {
 
 /// The elements that the band of order `n` needs, with what goes with it. `sides` is the number of
 /// matrices of vectors that there can be.
-GPUARRAY_FN constexpr int band_room(int n, int sides) { return 2 * (1 + sides) * n + 2; }
+GPUARRAY_FN constexpr int band_room(int n, int sides) { return 2 * (1 + sides) * n; }
 
 #if defined(__CUDACC__)
 
@@ -44,36 +44,26 @@ class band_workspace {
   /// The rotations take their place, once the reflections have been multiplied.
   GPUARRAY_DETAIL_DEVICE K* factors(int side) const { return team_.room() + (2 + side) * n_; }
   GPUARRAY_DETAIL_DEVICE rotation<real>* rotations(int side) const {
-    return reinterpret_cast<rotation<real>*>(reals_ + (2 + 2 * side) * n_ + 2);
+    return reinterpret_cast<rotation<real>*>(reals_ + (2 + 2 * side) * n_);
   }
 
   /// The leader calls `sweep(how)` until the band is diagonal, and after each all lanes call
-  /// `follow(how)`. The leader learns whether it converged.
+  /// `follow(how)`. It returns whether that happened.
   template <class Sweep, class Follow>
   GPUARRAY_DETAIL_DEVICE bool diagonalise(bool with_vectors, const Sweep& sweep,
                                           const Follow& follow) const {
     band_progress<real> progress(n_);
-    real* announced = reals_ + 2 * n_ - 1;  // the line beside the diagonal is one shorter
-    for (bool is_busy = true; is_busy;) {
-      band_sweep how{0, 1, 0};
-      if (team_.leads()) {
-        how = progress.next(matrix());
-        if (how.rotations > 0) sweep(how);
+    for (;;) {
+      const band_sweep how = progress.next(team_, matrix());
+      team_.meet();
+      if (__any_sync(~0U, how.rotations > 0) == 0) break;
+      if (team_.leads() && how.rotations > 0) {
+        progress.isolate_block(matrix());
+        sweep(how);
       }
-      if (with_vectors) {
-        if (team_.leads()) {
-          announced[0] = as_real(how.first);
-          announced[1] = as_real(how.step);
-          announced[2] = as_real(how.rotations);
-        }
-        team_.meet();
-        how = {as_index(announced[0]), as_index(announced[1]), as_index(announced[2])};
-        follow(how);
-        team_.meet();
-      }
-      is_busy = with_vectors ? __any_sync(~0U, how.rotations > 0) != 0 : how.rotations > 0;
+      team_.meet();
+      if (with_vectors) follow(how);
     }
-    team_.meet();
     return progress.has_converged();
   }
 
@@ -127,6 +117,16 @@ class band_workspace {
       found.beside[place] = as_real(i);
       sorted[place] = own * factor;
     });
+    team_.meet();
+    team_.store(to, [&](auto of, int /*row*/, int j) { return of(sorted[j]); });
+  }
+
+  /// Stores `value(place)` times `factor`.
+  template <class Value>
+  GPUARRAY_DETAIL_DEVICE void store_bisected(const small_result& to, real factor,
+                                             const Value& value) const {
+    real* sorted = reals_ + 2 * n_;
+    team_.each(0, n_, [&](int place) { sorted[place] = value(place) * factor; });
     team_.meet();
     team_.store(to, [&](auto of, int /*row*/, int j) { return of(sorted[j]); });
   }
@@ -189,7 +189,13 @@ GPUARRAY_DETAIL_DEVICE void run_thread(const small_eigh<K>& task) {
     if (k + 1 < n) reduced.beside[k] = real_part_of(a(k + 1, k));
   });
   team.meet();
-  if (with_vectors) multiply_inner_reflections(team, vectors, n, work.factors(0));
+  if (with_vectors) {
+    multiply_inner_reflections(team, vectors, n, work.factors(0));
+  } else if (n >= band_policy::least_bisected_order) {
+    team.report(is_finite ? 0 : not_finite);
+    return work.store_bisected(job.results[0], scale.back,
+                               [&](int place) { return eigenvalue_of(reduced, n, place); });
+  }
 
   const bool has_converged = work.diagonalise(
       with_vectors,
@@ -249,6 +255,10 @@ GPUARRAY_DETAIL_DEVICE void run_thread(const small_svd<K>& task) {
   if (with_vectors) {
     multiply_inner_reflections(team, v, n, work.factors(1));
     multiply_reflections(team, u, rows, kept, work.factors(0), n);
+  } else if (n >= band_policy::least_bisected_order) {
+    team.report(is_finite ? 0 : not_finite);
+    return work.store_bisected(job.results[0], scale.back,
+                               [&](int place) { return singular_value_of(reduced, n, place); });
   }
 
   const bool has_converged = work.diagonalise(
