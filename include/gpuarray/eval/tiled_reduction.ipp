@@ -24,15 +24,24 @@ struct tiled_reduction_policy {
 
 class tiled_reduction {
  public:
+  /// A quick test, which most reductions fail.
   static bool is_worth_planning(const deferred& node, std::span<const operand> inputs) {
-    std::int64_t elements = element_count(node.input_shape);
+    const std::int64_t own = element_count(node.input_shape);
+    if (!node.where.is_gpu() || own == 0) return false;
+    std::int64_t elements = own;
+    bool are_repeated = true;
     for (const operand& input : inputs) {
-      const deferred* inner = deferred_in(input);
-      if (inner != nullptr && elements > 0) {
+      if (const deferred* inner = deferred_in(input)) {
         elements = std::max(elements, element_count(inner->input_shape));
+      } else if (own >= policy::least_elements && !input.is_position) {
+        const byte_range span = bytes_spanned(input.view);
+        const std::int64_t distinct = std::min(without_repeats(input.view).size(), (span.last - span.first) / input.view.item_size + 1);
+        are_repeated &= distinct <= own / 2;
       }
     }
-    return node.where.is_gpu() && elements >= tiled_reduction_policy::least_elements;
+    return elements >= policy::least_elements &&
+           (are_repeated || elements > own ||
+            own / element_count(node.result_shape()) <= direct_policy::longest_result);
   }
 
   tiled_reduction(const deferred& node, std::span<const operand> inputs)
@@ -43,7 +52,7 @@ class tiled_reduction {
     const std::int64_t result_size = node_.loops->on_cpu.result_size;
     work_.loops.set(0, contiguous_layout(node_.result_shape(), result_size));
     // A sum keeps its rounding errors beside it.
-    work_.state_size = std::max(node_.loops->on_gpu.state_size, 2 * result_size);
+    work_.state_size = std::max(divide_up(node_.loops->on_gpu.state_size, result_size), std::int64_t{2}) * result_size;
     work_.weight = add_part(node_);
     if (work_.weight == 0 || inputs_.empty() || !add_inputs()) return false;
     simplify(work_.loops, 1);
@@ -56,9 +65,8 @@ class tiled_reduction {
       }
     }
     if (!work_.fits_a_launch()) return false;
-    tiled_plan cut = work_;
-    launch_ = tiled_launch(work_.loops);
-    if (tiled_schedule(cut, launch_).run()) return true;
+    if (try_tiles(work_)) return true;
+    if (tiled_plan apart = work_; keep_repeats_apart(apart) && try_tiles(apart)) return true;
     launch_ = tiled_launch(work_.loops);
     return schedule_direct(work_, launch_);
   }
@@ -66,18 +74,34 @@ class tiled_reduction {
   bool is_direct() const { return launch_.is_direct; }
 
   array_ref run() {
-    const reduction_loops& loops = *node_.loops;
-    array_ref result = allocate(node_.where, node_.result_shape(), loops.on_cpu.result_size);
+    array_ref result = allocate(node_.where, node_.result_shape(), node_.loops->on_cpu.result_size);
     const profiler_range range("gpuarray::reduction");
     const pass_use arrays({&result, 1}, inputs_);
-    launch_.operands[0].base = displaced(launch_.operands[0].base, result.located().offset);
     launch_.layout.dividing_parts = dividing_parts_;
-    loops.tiled->launch(node_.where, launch_, {loops.result, types_, values_, sources_});
-    count_kernel();
+    if (launch_.states == 1) {
+      launch(launch_.is_direct ? kernel_kind::direct : kernel_kind::tiled, result);
+      return result;
+    }
+    const array_ref states = allocate(node_.where, {launch_.states, result.view.size()}, work_.state_size);
+    launch(kernel_kind::tiled, states);
+    launch_.turn_to_merge(states.located().offset, result.view.size(), work_.state_size);
+    launch(kernel_kind::tiled_merge, result);
     return result;
   }
 
  private:
+  using policy = tiled_reduction_policy;
+
+  bool try_tiles(tiled_plan work) {
+    launch_ = tiled_launch(work.loops);
+    return tiled_schedule(work, launch_).run();
+  }
+
+  void launch(kernel_kind kind, const array_ref& output) {
+    launch_.operands[0].base = displaced(launch_.operands[0].base, output.located().offset);
+    node_.loops->tiled->launch(kind, node_.where, launch_, {node_.loops->result, types_, values_, sources_});
+    count_kernel();
+  }
   /// Returns its weight.
   std::int64_t add_part(const deferred& node) {
     if (types_.size() == most_boxes) return 0;
@@ -113,7 +137,7 @@ class tiled_reduction {
     }
     const layout uses = stretched(results.view, extents);
     if (reduced_rank != 1 || extents.size() == max_rank ||
-        uses.size() / tiled_reduction_policy::most_inner_uses > without_repeats(uses).size()) {
+        uses.size() / policy::most_inner_uses > without_repeats(uses).size()) {
       return false;
     }
     const reduction_part part(results.memory, uses);

@@ -10,10 +10,11 @@ namespace gpuarray::detail {
 
 struct direct_policy {
   /// Each length is a kernel of its own, whose code grows with it.
-  static constexpr int longest_result = 32;
+  static constexpr int longest_result = 64;
+  static constexpr int most_unrolled = 2048;
   /// Neighbouring threads may start this many bytes apart. With more, each of a warp's loads
   /// touches so many cache lines that lanes along the rows are faster.
-  static constexpr int widest_spacing = 64;
+  static constexpr int widest_spacing = 256;
   /// A thread takes results until it has this many bytes under way, or this many results.
   static constexpr int bytes_in_flight = 64;
   static constexpr int most_cells = 4;
@@ -23,7 +24,7 @@ struct direct_policy {
 inline bool schedule_direct(const tiled_plan& work, tiled_launch& launch) {
   const plan& loops = work.loops;
   const std::int64_t length = loops.size() / work.results();
-  if (work.inner_axis != no_axis || length > direct_policy::longest_result) return false;
+  if (work.inner_axis != no_axis || length > direct_policy::longest_result || length * work.weight > direct_policy::most_unrolled) return false;
   int reduced[max_rank];
   std::fill_n(reduced, max_rank, no_axis);
   int reduced_rank = 0;

@@ -12,9 +12,29 @@ struct tile_axes_policy {
   static constexpr int longest_window_step = 4;
   /// A window whose elements are this far apart runs down the columns of a table.
   static constexpr int least_columns = 8;
+  /// More results than this need no further axis to be tiled, and their states would be many.
+  static constexpr int few_results = 64;
   /// The layers are taken whole, so their number is part of the kernel.
   static constexpr int most_layers = 64;
 };
+
+/// A sum over all pairs has no axis of results along which an input repeats. This makes one, of the
+/// shortest reduced axis that suits, and returns whether there was any.
+inline bool keep_repeats_apart(tiled_plan& work) {
+  const std::int64_t results = work.results();
+  int best = no_axis;
+  for (int axis = 0; axis < work.loops.rank && results <= tile_axes_policy::few_results; ++axis) {
+    if (!work.reduces(axis) || axis == work.inner_axis || work.extent(axis) < sector_items) continue;
+    for (const plan_operand& input : work.loops.inputs()) {
+      if (input.is_position || input.stride[axis] != 0) continue;
+      if (best == no_axis || work.extent(axis) < work.extent(best)) best = axis;
+    }
+  }
+  if (best == no_axis) return false;
+  work.loops[0].stride[best] = results;
+  work.kept_apart = work.extent(best);
+  return true;
+}
 
 class tile_axes {
  public:

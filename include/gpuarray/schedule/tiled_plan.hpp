@@ -5,6 +5,7 @@
 #include <gpuarray/schedule/reduction_plan.hpp>
 #include <gpuarray/schedule/thread_layout.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace gpuarray::detail {
@@ -18,6 +19,8 @@ struct tiled_plan : reduction_plan {
   /// About how many instructions an element takes.
   std::int64_t weight = 1;
   std::int64_t state_size = 0;
+  /// A reduced axis of this extent counts as kept, and so each result has as many states.
+  std::int64_t kept_apart = 1;
 
   std::int64_t extent(int axis) const { return axis == no_axis ? 1 : loops.extent[axis]; }
   std::int64_t stride(int operand, int axis) const {
@@ -30,6 +33,7 @@ struct tiled_plan : reduction_plan {
   /// Whether the kernels' 32-bit indices and steps are enough, and each element is one access.
   bool fits_a_launch() const {
     bool fits = loops.count() <= 1 + most_boxes && results() < 2 * launch_limit;
+    for (int axis = 0; axis < loops.rank; ++axis) fits &= !reduces(axis) || extent(axis) < launch_limit;
     for (int index = 0; index < loops.count(); ++index) {
       const plan_operand& operand = loops[index];
       fits &= is_access_size(operand.item_size) && operand.address % operand.item_size == 0;
@@ -37,7 +41,7 @@ struct tiled_plan : reduction_plan {
         fits &= magnitude(bytes_apart(index, axis)) < 2 * launch_limit;
       }
     }
-    return fits && loops.size() / results() < launch_limit;
+    return fits;
   }
 };
 
@@ -47,6 +51,8 @@ struct tiled_launch {
   tile_grid grid{};
   tile_operand operands[1 + most_boxes]{};
   std::int64_t blocks = 0;
+  /// Of each result, if they are stored. Operand 0 is then an offset into those.
+  std::int64_t states = 1;
   std::int64_t shared_bytes = 0;
 
   /// Starts with each operand's address.
@@ -65,6 +71,19 @@ struct tiled_launch {
       operands[index].stride[layout.rank] = work.bytes_apart(index, axis);
     }
     ++layout.rank;
+  }
+
+  /// Makes it the launch that merges the states at `address`.
+  void turn_to_merge(std::int64_t address, std::int64_t results, std::int64_t state_size) {
+    const std::int64_t width = std::min(power_of_two_above(results), sector_items);
+    operands[0].base = nullptr;
+    operands[1].base = displaced(nullptr, address);
+    operands[1].step[0] = static_cast<int>(state_size);
+    grid.extent[across_axis] = static_cast<int>(results);
+    grid.extent[down_axis] = static_cast<int>(width);
+    grid.extent[run_axis] = static_cast<int>(states);
+    blocks = divide_up(results, width);
+    shared_bytes = block_threads * state_size;
   }
 };
 

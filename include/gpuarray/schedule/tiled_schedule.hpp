@@ -26,9 +26,11 @@ struct tiled_policy {
   static constexpr int longest_step = 32;
   /// Enough to hide latencies on a large GPU, given the independent work of each.
   static constexpr int filling_threads = 1 << 16;
-  /// With more lanes a warp has several, whose loads conflict. Fewer cells are tried first.
+  /// With more lanes a warp has several, whose loads conflict. That is the last resort.
   static constexpr int warp_lanes = block_threads / 32;
   static constexpr int most_lanes = 32;
+  /// Blocks share the run axis, as far as each lane is left with this many indices of it.
+  static constexpr int least_share = 64;
   /// Chunks grow up to this, which leaves room for two blocks on any GPU.
   static constexpr int chunk_bytes = 24 << 10;
   static constexpr int longest_slice = 256;
@@ -124,33 +126,33 @@ class tiled_schedule {
     }
   }
 
-  void choose_lanes() {
+  std::int64_t missing_shares() const {
+    return divide_up(policy::filling_threads, divide_up(work_.results(), cells()) * lanes());
+  }
+
+  /// With more lanes a tile has fewer results, which may fit or fill it better.
+  bool double_lanes() {
     int& count = layout_.threads[run_axis];
-    count = 1;
-    const auto is_idle = [&] {
-      return work_.results() / cells() * count < policy::filling_threads;
-    };
-    const auto add_lanes = [&](int most) {
-      while (is_idle() && count < most &&
-             2 * count * fold_policy::longest_run <= extent(run_axis)) {
-        count *= 2;
-      }
-    };
-    add_lanes(policy::warp_lanes);
-    // The lanes' states meet in shared memory.
-    const auto is_crowded = [&] {
-      return count > 1 && cells() * block_threads * work_.state_size > most_shared_bytes;
-    };
-    while ((is_idle() || is_crowded()) && halve_cells()) {
+    if (count == policy::most_lanes || 2 * count * fold_policy::longest_run > extent(run_axis) / shares_) return false;
+    count *= 2;
+    return true;
+  }
+
+  /// Few results get lanes, then shares, and then smaller cells.
+  void choose_lanes() {
+    layout_.threads[run_axis] = 1;
+    while (missing_shares() > 1 && lanes() < policy::warp_lanes && double_lanes()) {
     }
-    add_lanes(policy::most_lanes);
+    shares_ = std::clamp<std::int64_t>(extent(run_axis) / lanes() / policy::least_share, 1, missing_shares());
+    while (missing_shares() > shares_ && cells() > policy::pair_cells && halve_cells()) {
+    }
   }
 
   void choose_step() {
     const std::int64_t affordable = policy::most_unrolled / (cells() * work_.weight);
     const std::int64_t length = extent(run_axis);
     const bool is_one_step =
-        lanes() == 1 && length <= std::clamp<std::int64_t>(2 * affordable, fold_policy::group_size,
+        lanes() == 1 && shares_ == 1 && length <= std::clamp<std::int64_t>(2 * affordable, fold_policy::group_size,
                                                            policy::longest_step);
     layout_.is_one_step = is_one_step ? 1 : 0;
     layout_.unrolls_layers = is_one_step && length * extent(layer_axis) <= affordable ? 1 : 0;
@@ -160,12 +162,13 @@ class tiled_schedule {
     }
   }
 
-  /// Takes the shape that costs least, and fewer cells only while many of them lie idle.
+  /// Takes the shape that costs least, and smaller tiles only while much of one lies idle.
   bool choose_tile() {
     struct {
       double cost = 0;
       double use = 0;
       int row = 0;
+      int lanes = 0;
       int cells[2] = {};
     } best;
     do {
@@ -178,12 +181,13 @@ class tiled_schedule {
         if (best.row != 0 && cost >= best.cost) continue;
         best = {cost,
                 static_cast<double>(work_.results()) / places(),
-                row,
-                {layout_.cells[0], layout_.cells[1]}};
+                row, lanes(), {layout_.cells[0], layout_.cells[1]}};
       }
-    } while (100 * best.use < policy::good_use_percent && halve_cells());
+    } while (100 * best.use < policy::good_use_percent &&
+ ((lanes() < policy::warp_lanes && double_lanes()) || halve_cells() || double_lanes()));
     if (best.row == 0) return false;
     std::copy_n(best.cells, 2, layout_.cells);
+    layout_.threads[run_axis] = best.lanes;
     choose_step();
     set_row(best.row);
     return fit_chunk();
@@ -203,7 +207,7 @@ class tiled_schedule {
     int& chunk = layout_.extent[run_axis];
     chunk = lanes() * layout_.step;
     std::int64_t bytes = lay_boxes();
-    while (chunk < extent(run_axis) && chunk < lanes() * policy::longest_slice) {
+    while (chunk * shares_ < extent(run_axis) && chunk < lanes() * policy::longest_slice) {
       chunk *= 2;
       if (const std::int64_t more = lay_boxes(); more <= policy::chunk_bytes) {
         bytes = more;
@@ -213,9 +217,9 @@ class tiled_schedule {
         break;
       }
     }
-    const std::int64_t passed = lanes() > 1                    ? work_.state_size
-                                : axes_.sliding == across_axis ? work_.loops[0].item_size
-                                                               : 0;
+    const bool is_exchanged = lanes() > 1 || axes_.sliding == across_axis;
+    const bool are_states = lanes() > 1 || shares_ * work_.kept_apart > 1;
+    const std::int64_t passed = !is_exchanged ? 0 : are_states ? work_.state_size : work_.loops[0].item_size;
     launch_.shared_bytes = std::max(bytes, cells() * block_threads * passed);
     return launch_.shared_bytes <= most_shared_bytes;
   }
@@ -311,6 +315,7 @@ class tiled_schedule {
     const std::int64_t length =
         work_.loops.size() / work_.results() / work_.extent(work_.inner_axis);
     double each = static_cast<double>(length * work_.weight) * (1 + 1. / cells());
+    if (lanes() > 1) each += lanes() * policy::copy_cost;
     if (row < warp_threads && axes_.sliding != no_axis) each *= 1.25;  // bank conflicts
     if (row < warp_threads && layout_.extent[across_axis] < extent(across_axis)) {
       each += static_cast<double>(policy::scattered_store_cost) / row;
@@ -330,9 +335,30 @@ class tiled_schedule {
     }
     launch_.add_axis(work_, no_axis, tiles(across_axis));
     launch_.add_axis(work_, no_axis, tiles(down_axis));
-    launch_.blocks = tiles(across_axis) * tiles(down_axis) * add_other_axes(false);
+    const std::int64_t share = divide_up(tiles(run_axis), shares_) * layout_.extent[run_axis];
+    shares_ = divide_up(extent(run_axis), share);
+    launch_.grid.share_length = static_cast<int>(share);
+    launch_.add_axis(work_, no_axis, shares_);
+    launch_.blocks = tiles(across_axis) * tiles(down_axis) * shares_ * add_other_axes(false);
+    launch_.states = shares_ * work_.kept_apart;
+    
     layout_.block_rank = layout_.rank;
-    launch_.grid.turns = static_cast<uint32>(add_other_axes(true));
+    const std::int64_t turns = add_other_axes(true);
+    is_in_reach_ &= turns < 2 * launch_limit;
+    launch_.grid.turns = static_cast<uint32>(turns);
+    if (launch_.states > 1) aim_at_states();
+  }
+
+  /// The states of each share are laid out like the results.
+  void aim_at_states() {
+    layout_.stores_states = 1;
+    tile_operand& output = launch_.operands[0];
+    const plan_operand& results = work_.loops[0];
+    const std::int64_t scale = work_.state_size / results.item_size;
+    output.base = displaced(nullptr, results.address * scale);
+    for (int& step : output.step) step *= static_cast<int>(scale);
+    for (int64& stride : output.stride) stride *= scale;
+    output.stride[run_axis] = work_.results() * work_.state_size;
   }
 
   /// Returns the number of their places.
@@ -350,6 +376,7 @@ class tiled_schedule {
   tile_axes axes_;
   tiled_launch& launch_;
   tile_layout& layout_;
+  std::int64_t shares_ = 1;
   bool is_in_reach_ = true;
 };
 

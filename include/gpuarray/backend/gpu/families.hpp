@@ -19,6 +19,7 @@ enum class kernel_kind : std::uint8_t {
   short_reduce,
   rows,
   tiled,
+  tiled_merge,
   direct,
   task
 };

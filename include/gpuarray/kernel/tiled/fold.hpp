@@ -5,6 +5,7 @@
 // is element `first + i` of that cell's result, and its `skip(count)` moves it on.
 #pragma once
 
+#include <gpuarray/kernel/float_reducers.hpp>
 #include <gpuarray/kernel/reduce.hpp>
 
 namespace gpuarray::detail {
@@ -62,14 +63,16 @@ struct sum_of_runs {
 
 /// The reducer that folds `Length` elements in place of that of a part. 0 stands for any number.
 template <class Tiling, int Part, int Length, class Reducer>
-GPUARRAY_DETAIL_DEVICE auto folding_form(const Reducer& reducer) {
+GPUARRAY_DETAIL_DEVICE auto folding_form([[maybe_unused]] const Reducer& how) {
   using input = typename Reducer::input;
-  if constexpr (is_floating<real_t<input>> && requires { reducer.divisor; }) {
+  if constexpr (is_floating<real_t<input>> && requires { how.divisor; }) {
     constexpr bool is_short = Length > 0 && Length <= fold_policy::longest_plain_sum;
     constexpr bool divides = (Tiling::layout.dividing_parts >> Part & 1) != 0;
-    return sum_of_runs<input, is_short, divides>{static_cast<real_t<input>>(reducer.divisor)};
+    return sum_of_runs<input, is_short, divides>{static_cast<real_t<input>>(how.divisor)};
+  } else if constexpr (is_same<Reducer, reducer::in_floats<reducer::norm<input>, true>>) {
+    return reducer::in_floats<reducer::norm<input>, false>{};
   } else {
-    return reducer;
+    return how;
   }
 }
 

@@ -43,6 +43,8 @@ struct tile_layout {
   int is_nested;
   /// A bit for each part that is a mean, and not a sum.
   int dividing_parts;
+  /// Several blocks share each result, and store states for a second kernel to merge.
+  int stores_states;
   /// Of the grid's axes, these count blocks, and the rest the turns of each.
   int block_rank;
   int rank;
@@ -50,18 +52,19 @@ struct tile_layout {
   tile_box boxes[most_boxes];
 };
 
-/// The first two axes count tiles.
+/// The first three axes count tiles across and down, and shares of the run axis.
 inline constexpr int tile_grid_rank = max_rank + 2;
 
 struct tile_grid {
   divider axes[tile_grid_rank];
   uint32 turns;
   int extent[tile_rank];
+  int share_length;
 };
 
 struct tile_operand {
   unsigned char* base;           // for a position, its first value
-  int64 stride[tile_grid_rank];  // in bytes, on the axes of the grid that do not count tiles
+  int64 stride[tile_grid_rank];  // in bytes, on the axes of the grid that do not move the tile
   int step[tile_rank];           // in bytes: on the sides of a box, or else on the tile's axes
   int last[tile_rank];           // on each side, over all tiles
 };

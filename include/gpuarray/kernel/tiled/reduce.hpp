@@ -60,10 +60,10 @@ GPUARRAY_DETAIL_DEVICE void copy_box(const Tile& tile) {
 
 /// Within a turn, a box that stands still along the run axis is copied once.
 template <int Box, class Tile>
-GPUARRAY_DETAIL_DEVICE void refresh_box(const Tile& tile) {
+GPUARRAY_DETAIL_DEVICE void refresh_box(const Tile& tile, [[maybe_unused]] bool is_new_turn) {
   if constexpr (Tile::tiling::layout.boxes[Box].item_size > 0) {
     constexpr bool moves = Tile::tiling::layout.boxes[Box].multiple[run_axis] != 0;
-    if (moves || tile.start.index[run_axis] == 0) copy_box<Box>(tile);
+    if (moves || is_new_turn) copy_box<Box>(tile);
   }
 }
 
@@ -78,6 +78,10 @@ GPUARRAY_DETAIL_DEVICE void locate_tile(Tile& tile, uint32 turn) {
   GPUARRAY_DETAIL_UNROLL
   for (int axis = 0; axis < constant<tiling::layout.rank>; ++axis) {
     if (axis == constant<tiling::layout.block_rank>) number = turn;
+    if (axis == run_axis && constant<tiling::layout.stores_states> == 0) {
+      tile.start.index[run_axis] = 0;
+      continue;
+    }
     const divider& along = tile.args.grid.axes[axis];
     const uint32 rest = along.quotient(number);
     const auto digit = static_cast<int>(number - rest * along.divisor);
@@ -86,6 +90,9 @@ GPUARRAY_DETAIL_DEVICE void locate_tile(Tile& tile, uint32 turn) {
       tile.start.index[across_axis] = digit * constant<tiling::layout.extent[across_axis]>;
     } else if (axis == down_axis) {
       tile.start.index[down_axis] = digit * constant<tiling::layout.extent[down_axis]>;
+    } else if (axis == run_axis) {
+      tile.start.index[run_axis] = digit * tile.args.grid.share_length;
+      tile.bases[0] = displaced(tile.bases[0], digit * tile.args.operands[0].stride[axis]);
     } else {
       GPUARRAY_DETAIL_UNROLL
       for (int i = 0; i < operands; ++i) {
@@ -131,6 +138,15 @@ inline constexpr bool exchanges_results =
     (Tiling::layout.cells[across_axis] > 1 && Tiling::layout.threads[across_axis] > 1 &&
      Tiling::layout.spacing[across_axis] == 1);
 
+template <class Out, class Tiling, class Reducer>
+GPUARRAY_DETAIL_DEVICE auto stored_form(const Reducer& reducer, const typename Reducer::state& total) {
+  if constexpr (Tiling::layout.stores_states != 0) {
+    return total;
+  } else {
+    return convert<Out>(reducer.finish(total));
+  }
+}
+
 template <class Out, class Tile, class Reducer, int Cells>
 GPUARRAY_DETAIL_DEVICE void store_tile(const Tile& tile, const Reducer& reducer,
                                        const slot<typename Reducer::state> (&totals)[Cells],
@@ -140,7 +156,7 @@ GPUARRAY_DETAIL_DEVICE void store_tile(const Tile& tile, const Reducer& reducer,
   constexpr int width = tiling::layout.extent[across_axis];
   constexpr int results = width * tiling::layout.extent[down_axis];
   auto* states = reinterpret_cast<typename Reducer::state*>(shared_memory);
-  auto* finished = reinterpret_cast<Out*>(shared_memory);
+  auto* finished = reinterpret_cast<decltype(stored_form<Out, tiling>(reducer, *states))*>(shared_memory);
   const int own = origin.index[down_axis] * width + origin.index[across_axis];
   if constexpr (exchanges_results<tiling>) __syncthreads();
   GPUARRAY_DETAIL_UNROLL
@@ -150,11 +166,11 @@ GPUARRAY_DETAIL_DEVICE void store_tile(const Tile& tile, const Reducer& reducer,
     if constexpr (lanes > 1) {
       (states + lane * results + own)[apart] = totals[cell].value;
     } else if constexpr (exchanges_results<tiling>) {
-      (finished + own)[apart] = convert<Out>(reducer.finish(totals[cell].value));
+      (finished + own)[apart] = stored_form<Out, tiling>(reducer, totals[cell].value);
     } else {
       result_block(tile, origin.index[across_axis], origin.index[down_axis])
           .store(shift.index[across_axis], shift.index[down_axis],
-                 convert<Out>(reducer.finish(totals[cell].value)));
+                 stored_form<Out, tiling>(reducer, totals[cell].value));
     }
   }
   if constexpr (exchanges_results<tiling>) {
@@ -172,7 +188,7 @@ GPUARRAY_DETAIL_DEVICE void store_tile(const Tile& tile, const Reducer& reducer,
         for (uint32 other = 1; other < lanes; ++other) {
           total = reducer.merge(total, states[other * results + number]);
         }
-        whole.store(across, down, convert<Out>(reducer.finish(total)));
+        whole.store(across, down, stored_form<Out, tiling>(reducer, total));
       } else {
         whole.store(across, down, finished[number]);
       }
@@ -183,6 +199,16 @@ GPUARRAY_DETAIL_DEVICE void store_tile(const Tile& tile, const Reducer& reducer,
 template <class Tiling>
 inline constexpr int outer_layers =
     Tiling::layout.is_nested != 0 ? 1 : Tiling::layout.extent[layer_axis];
+
+template <class Tiling>
+inline constexpr bool has_turns = Tiling::layout.rank > Tiling::layout.block_rank;
+
+template <class Tiling, class... Parts>
+GPUARRAY_DETAIL_DEVICE auto outer_reducer(const tiled_arguments<Tiling, Parts...>& args) {
+  constexpr bool is_known = Tiling::layout.is_one_step != 0 && !has_turns<Tiling> && Tiling::layout.stores_states == 0;
+  constexpr int length = is_known ? Tiling::layout.step * outer_layers<Tiling> : 0;
+  return folding_form<Tiling, 0, length>(at<0>(args.parts).reducer);
+}
 
 /// Adds a thread's `count` indices of the run axis, in all layers.
 template <class Tile, class Reducer, int Cells>
@@ -214,42 +240,49 @@ GPUARRAY_DETAIL_DEVICE void reduce_tile(const tiled_arguments<Tiling, Parts...>&
   constexpr int rows = Tiling::layout.threads[down_axis];
   constexpr int lanes = Tiling::layout.threads[run_axis];
   constexpr int chunk = Tiling::layout.extent[run_axis];
-  constexpr int slice = chunk / lanes;
+  constexpr int step = Tiling::layout.step;
   constexpr int apart[] = {Tiling::layout.spacing[0] == 1 ? Tiling::layout.cells[0] : 1,
                            Tiling::layout.spacing[1] == 1 ? Tiling::layout.cells[1] : 1};
   const auto lane = static_cast<int>(threadIdx.x / (row * rows) % lanes);
   const tile_point origin{{static_cast<int>(threadIdx.x % row) * apart[across_axis],
                            static_cast<int>(threadIdx.x / row % rows) * apart[down_axis],
-                           lane * slice, 0}};
+                           0, 0}};
 
-  constexpr bool has_turns = Tiling::layout.rank > Tiling::layout.block_rank;
-  constexpr int known_length =
-      Tiling::layout.is_one_step != 0 && !has_turns ? chunk * outer_layers<Tiling> : 0;
-  const auto reducer = folding_form<Tiling, 0, known_length>(at<0>(args.parts).reducer);
+  const auto reducer = outer_reducer(args);
   slot<decltype(reducer.start())> totals[view::cells];
   start_totals(reducer, totals);
   view tile{args, {}, {}};
   const int length = Tiling::layout.is_one_step != 0 ? chunk : args.grid.extent[run_axis];
-  const uint32 turns = has_turns ? args.grid.turns : 1;
+  const uint32 turns = has_turns<Tiling> ? args.grid.turns : 1;
   uint32 turn = 0;
   GPUARRAY_DETAIL_NO_UNROLL
   do {
     locate_tile(tile, turn);
     int& first = tile.start.index[run_axis];
+    const int share_end = first + args.grid.share_length;
+    const int end = Tiling::layout.stores_states != 0 && share_end < length ? share_end : length;
     GPUARRAY_DETAIL_NO_UNROLL
-    for (first = 0; first < length; first += chunk) {
-      if (turn > 0 || first > 0) __syncthreads();
-      (refresh_box<Boxes>(tile), ...);
+    for (bool is_new_turn = true; first < end; first += chunk, is_new_turn = false) {
+      if (turn > 0 || !is_new_turn) __syncthreads();
+      (refresh_box<Boxes>(tile, is_new_turn), ...);
       finish_copies();
-      const int left = length - first - origin.index[run_axis];
+      // The lanes take equal slices of what there is, in whole steps.
+      const auto count = static_cast<uint32>(end - first < chunk ? end - first : chunk);
+      const auto slice = static_cast<int>(lanes == 1 ? chunk : (count + lanes * step - 1) / (lanes * step) * step);
+      tile_source<view> source{tile, origin};
+      source.skip(lane * slice);
+      const int left = static_cast<int>(count) - lane * slice;
       if (left > 0 &&
           result_block(tile, 0, 0).has(origin.index[across_axis], origin.index[down_axis])) {
-        fold_chunk<view>(reducer, totals, {tile, origin}, left < slice ? left : slice);
+        fold_chunk(reducer, totals, source, left < slice ? left : slice);
       }
     }
   } while (++turn < turns);
   store_tile<Out>(tile, reducer, totals, origin, lane);
 }
+
+/// A thread loads this many before it merges any.
+inline constexpr uint32 states_at_once = 8;
 
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
@@ -258,6 +291,37 @@ template <class Out, class Tiling, class... Parts>
 __global__ void __launch_bounds__(block_threads, 2) tiled_reduce_kernel(
     const GPUARRAY_DETAIL_GRID_CONSTANT tiled_arguments<Tiling, Parts...> args) {
   reduce_tile<Out>(args, make_indices<Tiling::layout.box_count>{});
+}
+
+/// Operand 1 holds the states. The grid's extents are the results, the results of a block, and the
+/// states of a result.
+template <class Out, class Tiling, class... Parts>
+__global__ void __launch_bounds__(block_threads) tiled_merge_kernel(
+    const GPUARRAY_DETAIL_GRID_CONSTANT tiled_arguments<Tiling, Parts...> args) {
+  const auto reducer = outer_reducer(args);
+  using state = decltype(reducer.start());
+  const auto results = static_cast<uint32>(args.grid.extent[across_axis]);
+  const auto width = static_cast<uint32>(args.grid.extent[down_axis]);
+  const auto count = static_cast<uint32>(args.grid.extent[run_axis]);
+  const uint32 lanes = block_threads / width;
+  const uint32 lane = threadIdx.x / width;
+  const uint32 result = blockIdx.x * width + threadIdx.x % width;
+  const tile_operand& states = args.operands[1];
+  state total = reducer.start();
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (uint32 first = lane; first < count && result < results; first += states_at_once * lanes) {
+    slot<state> parts[states_at_once];
+    GPUARRAY_DETAIL_UNROLL
+    for (uint32 i = 0, next = first; i < states_at_once; ++i, next += lanes) {
+      const int64 number = int64{next} * results + result;
+      parts[i].value = next < count ? *reinterpret_cast<state*>(states.base + number * states.step[0]) : reducer.start();
+    }
+    GPUARRAY_DETAIL_UNROLL
+    for (const slot<state>& part : parts) total = reducer.merge(total, part.value);
+  }
+  merge_lanes(reducer, total, lane, lanes, width);
+  if (lane > 0 || result >= results) return;
+  reinterpret_cast<Out*>(args.operands[0].base)[result] = convert<Out>(reducer.finish(total));
 }
 
 }  // namespace GPUARRAY_DETAIL_COMPILER

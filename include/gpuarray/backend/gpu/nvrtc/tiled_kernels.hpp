@@ -2,8 +2,8 @@
 // in a program of either compiler.
 #pragma once
 
+#include <gpuarray/backend/gpu/families.hpp>
 #include <gpuarray/core/device.hpp>
-#include <gpuarray/ir/describe.hpp>
 
 #include <atomic>
 #include <span>
@@ -32,7 +32,7 @@ class tiled_kernels {
   int weight(const part_type& type, const void* work);
 
   /// On the current stream.
-  void launch(device where, const tiled_launch& schedule, const tiled_parts& parts);
+  void launch(kernel_kind kind, device where, const tiled_launch& schedule, const tiled_parts& parts);
 
  private:
   static constexpr int unknown = -1;

@@ -99,7 +99,7 @@ GPUARRAY_DETAIL_DEFINE int tiled_kernels::weight(const part_type& type, const vo
   return weight_ = total;
 }
 
-GPUARRAY_DETAIL_DEFINE void tiled_kernels::launch(device where, const tiled_launch& schedule,
+GPUARRAY_DETAIL_DEFINE void tiled_kernels::launch(kernel_kind kind, device where, const tiled_launch& schedule,
                                                   const tiled_parts& parts) {
   // To a formula, inputs are equal if they have the same source.
   std::vector<plan_operand> inputs;
@@ -122,7 +122,7 @@ GPUARRAY_DETAIL_DEFINE void tiled_kernels::launch(device where, const tiled_laun
   parameter.reserve(0, all.alignment);
   for (const packed_part& each : found->kernels.parts) each.add_parameters(parameter, values);
   const gpu_guard guard(where);
-  found->kernels.launch(schedule.is_direct ? kernel_kind::direct : kernel_kind::tiled, where,
+  found->kernels.launch(kind, where,
                         parameter, {schedule.blocks, block_threads, schedule.shared_bytes});
 }
 
