@@ -59,16 +59,16 @@ void layernorm(row& result) {
   });
 }
 
-/// The differences are never stored, but the distances are, once.
+/// With `keepdims` the sum is lazy, so the distances are never stored.
 void nearest(row& result) {
   const auto points = random_array<float>({scaled_extent(1 << 20), coordinates});
   const auto centres = random_array<float>({extent(64), coordinates});
-  const std::int64_t distances = points.shape()[0] * centres.shape()[0] * 4;
   auto labels = ga::empty<std::int64_t>(points.shape()[0]);
   const double seconds = result.contest(operands(points, centres), operands(labels), [&] {
-    labels = argmin(sum(square(points(ga::slice(), ga::newaxis) - centres), 2), 1);
+    const auto gaps = points(ga::slice(), ga::newaxis) - centres;
+    labels = argmin(sum(square(gaps), 2, ga::keepdims), 1).ravel();
   });
-  result.against_memory_limit(points.nbytes() + 2 * distances, 0, seconds);
+  result.against_memory_limit(points.nbytes() + labels.nbytes(), 0, seconds);
 }
 
 }  // namespace

@@ -1,2 +1,3 @@
 gpuarray_add_host_test(core
-  layout_test.cpp overlap_test.cpp plan_test.cpp schedule_test.cpp thread_pool_test.cpp)
+  layout_test.cpp overlap_test.cpp plan_test.cpp schedule_test.cpp thread_pool_test.cpp
+  tiled_schedule_test.cpp)

@@ -1,4 +1,6 @@
 // Statements on a GPU, from a file that nvcc does not compile.
+#include "support/dice.hpp"
+
 #include <gpuarray/gpuarray.hpp>
 #include <gpuarray/random.hpp>
 
@@ -287,4 +289,85 @@ TEST_CASE("the nearest centre is one kernel, which stores no distances") {
           const float* row = &distances[point * 37];
           return static_cast<float>(std::min_element(row, row + 37) - row);
         }));
+}
+
+TEST_CASE("a total over all pairs, by blocks that share it") {
+  const floats x = pattern(25'001);
+  const floats y = pattern(21, 1);
+  double total = 0;
+  for (const float a : x) {
+    for (const float b : y) total += (a - b) * (a - b);
+  }
+  const std::int64_t kernels = ga::stats().kernels;
+  CHECK_THAT(sum(square(ga::to_gpu(x, {25'001, 1}) - ga::to_gpu(y))).item(),
+             WithinRel(total, 0x1p-23));
+  CHECK(ga::stats().kernels == kernels + 2);
+}
+
+namespace {
+
+/// Any axis may be repeated or reversed, and may slide over the axis before it.
+ga::strides random_steps(dice& random, const ga::shape& extents, std::int64_t& first,
+                         std::int64_t& size) {
+  ga::axes order;
+  for (int axis = 0; axis < extents.size(); ++axis) order.push_back(axis);
+  random.shuffle(order);
+  ga::strides steps = extents;
+  std::int64_t last_step = 0;
+  first = 0;
+  size = 1;
+  for (const std::int64_t axis : order) {
+    std::int64_t& step = steps[static_cast<int>(axis)];
+    step = 0;
+    if (size < 1000 ? random.one_in(4) : !random.one_in(4)) continue;
+    const bool slides = last_step != 0 && random.one_in(2);
+    step = last_step =
+        slides ? last_step * random.among({1, 1, 1, 2, 3, 8}) : size + random.among({0, 0, 1});
+    const std::int64_t reach = step * (extents[static_cast<int>(axis)] - 1);
+    size += reach;
+    if (!random.one_in(8)) continue;
+    step = -step;
+    first += reach;
+  }
+  return steps;
+}
+
+template <class T>
+void check_random_repeats(std::uint64_t seed) {
+  const auto results_on = [seed](ga::device where) {
+    const ga::device_scope scope(where);
+    dice random(seed);
+    ga::shape extents;
+    ga::axes reduced;
+    for (std::int64_t size = 1; size < 1 << 19; size *= extents[-1]) {
+      const std::int64_t most =
+          extents.size() > 3 ? 1 << 20 : random.among({5, 20, 70, 300, 20'000});
+      if (random.one_in(2)) reduced.push_back(extents.size());
+      extents.push_back(random.between(extents.size() > 3 ? (1 << 19) / size + 1 : 2,
+                                       std::min(most, (1 << 21) / size)));
+    }
+    std::vector<ga::gpu_array<T>> memories;
+    const auto random_view = [&] {
+      std::int64_t first = 0;
+      std::int64_t size = 0;
+      const ga::strides steps = random_steps(random, extents, first, size);
+      std::vector<T> values(static_cast<std::size_t>(size));
+      for (T& value : values) value = static_cast<T>(random.between(-1, 1));
+      return ga::wrap(memories.emplace_back(ga::to_gpu(values)).data() + first, extents, steps);
+    };
+    const auto factors = random_view();
+    const auto terms = factors * random_view();
+    const auto as_floats = [](const auto& x) { return values_of(x.template astype<float>()); };
+    if (random.one_in(3)) return as_floats(argmax(terms, reduced));
+    if (random.one_in(2)) return as_floats(sum(terms, reduced));
+    return as_floats(sum(min(terms, random.between(0, extents.size() - 1), ga::keepdims), reduced));
+  };
+  CAPTURE(seed);
+  REQUIRE((results_on(ga::device::gpu()) == results_on(ga::device::cpu())));
+}
+
+}  // namespace
+
+TEST_CASE("reductions of random windows and repeats agree with the CPU", "[hardware]") {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) check_random_repeats<float>(seed);
 }

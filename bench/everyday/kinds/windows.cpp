@@ -12,6 +12,17 @@ const kind windows_rows("windows", [](const kind& row) {
   row("nearest", [](f32 x, f32 centres) {
     return argmin(sum(square(x(every, newaxis) - centres), -1, keepdims), 1);
   });
+  row("nearest_stored",
+      [](f32 x, f32 centres) { return argmin(sum(square(x(every, newaxis) - centres), -1), 1); });
+  row("forces", [](f32 x, f32 masses) {
+    const auto gaps = x - x(every, newaxis);
+    const auto squares = sum(square(gaps), -1, keepdims) + 0.01;
+    return sum(gaps * (masses / (squares * sqrt(squares))), 1);
+  });
+  row("pair_energy", [](f32 x, f32 y) {
+    return sum(1 / sqrt(sum(square(x(every, newaxis) - y), -1, keepdims) + 0.01));
+  });
+  row("moving_max_columns", [](f32 a) { return max(sliding_window_view(a, 20, 0), -1); });
   row("kernel_density",
       [](f32 x, f32 samples) { return mean(exp(-50 * square(x(every, newaxis) - samples)), 1); });
   row("min_plus", [](f32 a, f32 b) { return min(a(every, every, newaxis) + b, 1); });

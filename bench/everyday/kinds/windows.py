@@ -13,6 +13,11 @@ def rows(size: Size, library: Library) -> list[Row]:
     def euclidean(x: Array, y: Array) -> Array:
         return xp.sqrt((x * x).sum(1)[:, None] + (y * y).sum(1) - 2 * x @ y.T)
 
+    def forces(x: Array, masses: Array) -> Array:
+        gaps = x - x[:, None]
+        squares = xp.square(gaps).sum(-1)[..., None] + 0.01
+        return (gaps * (masses / (squares * xp.sqrt(squares)))).sum(1)
+
     return [
         Row(
             "distances",
@@ -38,6 +43,24 @@ def rows(size: Size, library: Library) -> list[Row]:
             [f32(size(2**20), 8), f32(size(64), 8)],
             lambda x, centres: xp.square(x[:, None] - centres).sum(-1)[..., None].argmin(1),
             tolerance=1e-2,
+        ),
+        Row(
+            "nearest_stored",
+            [f32(size(2**20), 8), f32(size(64), 8)],
+            lambda x, centres: xp.square(x[:, None] - centres).sum(-1).argmin(1),
+            tolerance=1e-2,
+        ),
+        Row("forces", [f32(size(6000), 3), f32(size(6000), 1)], forces),
+        Row(
+            "pair_energy",
+            [f32(size(6000), 3), f32(size(8000), 3)],
+            lambda x, y: (1 / xp.sqrt(xp.square(x[:, None] - y).sum(-1) + 0.01)).sum(),
+        ),
+        Row(
+            "moving_max_columns",
+            [f32(size(30000), size(500))],
+            lambda a: windows(a, 20, 0).max(-1),
+            torch=lambda a: a.unfold(0, 20, 1).amax(-1),
         ),
         Row(
             "kernel_density",

@@ -35,7 +35,8 @@ class tiled_reduction {
         elements = std::max(elements, element_count(inner->input_shape));
       } else if (own >= policy::least_elements && !input.is_position) {
         const byte_range span = bytes_spanned(input.view);
-        const std::int64_t distinct = std::min(without_repeats(input.view).size(), (span.last - span.first) / input.view.item_size + 1);
+        const std::int64_t distinct = std::min(without_repeats(input.view).size(),
+                                               (span.last - span.first) / input.view.item_size + 1);
         are_repeated &= distinct <= own / 2;
       }
     }
@@ -52,7 +53,9 @@ class tiled_reduction {
     const std::int64_t result_size = node_.loops->on_cpu.result_size;
     work_.loops.set(0, contiguous_layout(node_.result_shape(), result_size));
     // A sum keeps its rounding errors beside it.
-    work_.state_size = std::max(divide_up(node_.loops->on_gpu.state_size, result_size), std::int64_t{2}) * result_size;
+    work_.state_size =
+        std::max(divide_up(node_.loops->on_gpu.state_size, result_size), std::int64_t{2}) *
+        result_size;
     work_.weight = add_part(node_);
     if (work_.weight == 0 || inputs_.empty() || !add_inputs()) return false;
     simplify(work_.loops, 1);
@@ -82,7 +85,8 @@ class tiled_reduction {
       launch(launch_.is_direct ? kernel_kind::direct : kernel_kind::tiled, result);
       return result;
     }
-    const array_ref states = allocate(node_.where, {launch_.states, result.view.size()}, work_.state_size);
+    const array_ref states =
+        allocate(node_.where, {launch_.states, result.view.size()}, work_.state_size);
     launch(kernel_kind::tiled, states);
     launch_.turn_to_merge(states.located().offset, result.view.size(), work_.state_size);
     launch(kernel_kind::tiled_merge, result);
@@ -99,7 +103,8 @@ class tiled_reduction {
 
   void launch(kernel_kind kind, const array_ref& output) {
     launch_.operands[0].base = displaced(launch_.operands[0].base, output.located().offset);
-    node_.loops->tiled->launch(kind, node_.where, launch_, {node_.loops->result, types_, values_, sources_});
+    node_.loops->tiled->launch(kind, node_.where, launch_,
+                               {node_.loops->result, types_, values_, sources_});
     count_kernel();
   }
   /// Returns its weight.
@@ -187,7 +192,13 @@ GPUARRAY_DETAIL_DEFINE array_ref reduce_in_tiles(const deferred& node,
                                                  std::span<const operand> inputs) {
   if (!tiled_reduction::is_worth_planning(node, inputs)) return {};
   tiled_reduction work(node, inputs);
-  return work.schedule() ? work.run() : array_ref();
+  try {
+    return work.schedule() ? work.run() : array_ref();
+  } catch (const version_error&) {
+    // This NVRTC does not load, or does not know the GPU. A program of nvcc's can do without it.
+    node.loops->tiled->disable();
+    return {};
+  }
 }
 
 GPUARRAY_DETAIL_DEFINE array_ref reduce_nested(const deferred& node,

@@ -24,7 +24,9 @@ struct direct_policy {
 inline bool schedule_direct(const tiled_plan& work, tiled_launch& launch) {
   const plan& loops = work.loops;
   const std::int64_t length = loops.size() / work.results();
-  if (work.inner_axis != no_axis || length > direct_policy::longest_result || length * work.weight > direct_policy::most_unrolled) return false;
+  if (work.inner_axis != no_axis || length > direct_policy::longest_result ||
+      length * work.weight > direct_policy::most_unrolled)
+    return false;
   int reduced[max_rank];
   std::fill_n(reduced, max_rank, no_axis);
   int reduced_rank = 0;

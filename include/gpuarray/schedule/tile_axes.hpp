@@ -16,6 +16,8 @@ struct tile_axes_policy {
   static constexpr int few_results = 64;
   /// The layers are taken whole, so their number is part of the kernel.
   static constexpr int most_layers = 64;
+  /// Those that do not overlap multiply the size of a box.
+  static constexpr int most_separate_layers = 8;
 };
 
 /// A sum over all pairs has no axis of results along which an input repeats. This makes one, of the
@@ -24,7 +26,8 @@ inline bool keep_repeats_apart(tiled_plan& work) {
   const std::int64_t results = work.results();
   int best = no_axis;
   for (int axis = 0; axis < work.loops.rank && results <= tile_axes_policy::few_results; ++axis) {
-    if (!work.reduces(axis) || axis == work.inner_axis || work.extent(axis) < sector_items) continue;
+    if (!work.reduces(axis) || axis == work.inner_axis || work.extent(axis) < sector_items)
+      continue;
     for (const plan_operand& input : work.loops.inputs()) {
       if (input.is_position || input.stride[axis] != 0) continue;
       if (best == no_axis || work.extent(axis) < work.extent(best)) best = axis;
@@ -79,7 +82,7 @@ class tile_axes {
     }
     if (of[layer_axis] == no_axis) {
       of[layer_axis] = best_axis(true, [&](int axis) {
-        return work.extent(axis) <= policy::most_layers ? work.extent(axis) : 0;
+        return work.extent(axis) <= policy::most_separate_layers ? work.extent(axis) : 0;
       });
     }
   }

@@ -33,7 +33,8 @@ struct tiled_plan : reduction_plan {
   /// Whether the kernels' 32-bit indices and steps are enough, and each element is one access.
   bool fits_a_launch() const {
     bool fits = loops.count() <= 1 + most_boxes && results() < 2 * launch_limit;
-    for (int axis = 0; axis < loops.rank; ++axis) fits &= !reduces(axis) || extent(axis) < launch_limit;
+    for (int axis = 0; axis < loops.rank; ++axis)
+      fits &= !reduces(axis) || extent(axis) < launch_limit;
     for (int index = 0; index < loops.count(); ++index) {
       const plan_operand& operand = loops[index];
       fits &= is_access_size(operand.item_size) && operand.address % operand.item_size == 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gpuarray/kernel/tiled/elements.hpp>
-#include <gpuarray/schedule/tile_axes.hpp>
+#include <gpuarray/schedule/tile_boxes.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -40,6 +40,9 @@ struct tiled_policy {
   static constexpr int scattered_store_cost = 30;
   /// Of a tile's places.
   static constexpr int good_use_percent = 70;
+  /// An inner axis is taken whole. Where that leaves tiles small or empty, storing is faster.
+  static constexpr int longest_inner = 128;
+  static constexpr int least_nested_use_percent = 45;
   /// Tiling pays if each element that is copied is used this many times.
   static constexpr int least_uses = 3;
   /// Few blocks with long loops are slower than the kernel that shares a result among blocks.
@@ -50,12 +53,16 @@ struct tiled_policy {
 class tiled_schedule {
  public:
   tiled_schedule(tiled_plan& work, tiled_launch& launch)
-      : work_(work), axes_(work), launch_(launch), layout_(launch.layout) {}
+      : work_(work),
+        axes_(work),
+        boxes_(work, axes_, launch),
+        launch_(launch),
+        layout_(launch.layout) {}
 
   /// Fills the launch, or returns false if tiles would not pay.
   bool run() {
     if (axes_.of[across_axis] == no_axis || axes_.of[run_axis] == no_axis) return false;
-    if (!work_.fits_a_launch() || extent(layer_axis) > most_shared_bytes) return false;
+    if (!work_.fits_a_launch() || extent(layer_axis) > policy::longest_inner) return false;
     layout_.is_nested = work_.inner_axis != no_axis ? 1 : 0;
     layout_.extent[layer_axis] = static_cast<int>(extent(layer_axis));
     choose_cells();
@@ -66,7 +73,7 @@ class tiled_schedule {
     return copied() > 0 &&
            copied() * policy::least_uses <= static_cast<double>(work_.loops.size()) &&
            (launch_.blocks >= policy::least_blocks || each_thread <= policy::longest_lone_loop) &&
-           launch_.blocks < 2 * launch_limit && is_in_reach_;
+           launch_.blocks < 2 * launch_limit && repeats() < 2 * launch_limit && boxes_.is_in_reach;
   }
 
  private:
@@ -133,7 +140,8 @@ class tiled_schedule {
   /// With more lanes a tile has fewer results, which may fit or fill it better.
   bool double_lanes() {
     int& count = layout_.threads[run_axis];
-    if (count == policy::most_lanes || 2 * count * fold_policy::longest_run > extent(run_axis) / shares_) return false;
+    const int least = layout_.is_nested != 0 ? fold_policy::group_size : fold_policy::longest_run;
+    if (count == policy::most_lanes || 2 * count * least > extent(run_axis) / shares_) return false;
     count *= 2;
     return true;
   }
@@ -143,7 +151,8 @@ class tiled_schedule {
     layout_.threads[run_axis] = 1;
     while (missing_shares() > 1 && lanes() < policy::warp_lanes && double_lanes()) {
     }
-    shares_ = std::clamp<std::int64_t>(extent(run_axis) / lanes() / policy::least_share, 1, missing_shares());
+    shares_ = std::clamp<std::int64_t>(extent(run_axis) / lanes() / policy::least_share, 1,
+                                       missing_shares());
     while (missing_shares() > shares_ && cells() > policy::pair_cells && halve_cells()) {
     }
   }
@@ -152,12 +161,14 @@ class tiled_schedule {
     const std::int64_t affordable = policy::most_unrolled / (cells() * work_.weight);
     const std::int64_t length = extent(run_axis);
     const bool is_one_step =
-        lanes() == 1 && shares_ == 1 && length <= std::clamp<std::int64_t>(2 * affordable, fold_policy::group_size,
-                                                           policy::longest_step);
+        lanes() == 1 && shares_ == 1 &&
+        length <=
+            std::clamp<std::int64_t>(2 * affordable, fold_policy::group_size, policy::longest_step);
     layout_.is_one_step = is_one_step ? 1 : 0;
     layout_.unrolls_layers = is_one_step && length * extent(layer_axis) <= affordable ? 1 : 0;
     layout_.step = is_one_step ? static_cast<int>(length) : fold_policy::longest_run;
-    while (!is_one_step && layout_.step > fold_policy::group_size && layout_.step > affordable) {
+    const std::int64_t most = std::min(affordable, divide_up(length, lanes()));
+    while (!is_one_step && layout_.step > fold_policy::group_size && layout_.step > most) {
       layout_.step /= 2;
     }
   }
@@ -181,11 +192,14 @@ class tiled_schedule {
         if (best.row != 0 && cost >= best.cost) continue;
         best = {cost,
                 static_cast<double>(work_.results()) / places(),
-                row, lanes(), {layout_.cells[0], layout_.cells[1]}};
+                row,
+                lanes(),
+                {layout_.cells[0], layout_.cells[1]}};
       }
     } while (100 * best.use < policy::good_use_percent &&
- ((lanes() < policy::warp_lanes && double_lanes()) || halve_cells() || double_lanes()));
+             ((lanes() < policy::warp_lanes && double_lanes()) || halve_cells() || double_lanes()));
     if (best.row == 0) return false;
+    if (layout_.is_nested != 0 && 100 * best.use < policy::least_nested_use_percent) return false;
     std::copy_n(best.cells, 2, layout_.cells);
     layout_.threads[run_axis] = best.lanes;
     choose_step();
@@ -206,89 +220,24 @@ class tiled_schedule {
   bool fit_chunk() {
     int& chunk = layout_.extent[run_axis];
     chunk = lanes() * layout_.step;
-    std::int64_t bytes = lay_boxes();
+    std::int64_t bytes = boxes_.lay();
     while (chunk * shares_ < extent(run_axis) && chunk < lanes() * policy::longest_slice) {
       chunk *= 2;
-      if (const std::int64_t more = lay_boxes(); more <= policy::chunk_bytes) {
+      if (const std::int64_t more = boxes_.lay(); more <= policy::chunk_bytes) {
         bytes = more;
       } else {
         chunk /= 2;
-        lay_boxes();
+        boxes_.lay();
         break;
       }
     }
     const bool is_exchanged = lanes() > 1 || axes_.sliding == across_axis;
     const bool are_states = lanes() > 1 || shares_ * work_.kept_apart > 1;
-    const std::int64_t passed = !is_exchanged ? 0 : are_states ? work_.state_size : work_.loops[0].item_size;
+    const std::int64_t passed = !is_exchanged ? 0
+                                : are_states  ? work_.state_size
+                                              : work_.loops[0].item_size;
     launch_.shared_bytes = std::max(bytes, cells() * block_threads * passed);
     return launch_.shared_bytes <= most_shared_bytes;
-  }
-
-  /// Returns the bytes of them all.
-  std::int64_t lay_boxes() {
-    std::int64_t bytes = 0;
-    is_in_reach_ = true;
-    for (int index = 1; index < work_.loops.count() && bytes <= most_shared_bytes; ++index) {
-      tile_box& box = layout_.boxes[index - 1];
-      box = {};
-      if (work_.loops[index].is_position) {
-        for (int axis = 0; axis < tile_rank; ++axis)
-          box.multiple[axis] = moves(index, axis) ? 1 : 0;
-      } else {
-        box.offset = static_cast<int>(bytes);
-        bytes += divide_up(lay_box(index, box), widest_access) * widest_access;
-      }
-    }
-    return bytes;
-  }
-
-  bool moves(int index, int axis) const { return work_.stride(index, axes_.of[axis]) != 0; }
-
-  /// The axes make sides in the order of their strides, so that the copy coalesces. One that stays
-  /// within the side before it shares that.
-  std::int64_t lay_box(int index, tile_box& box) {
-    const std::int64_t item_size = work_.loops[index].item_size;
-    const auto step_on = [&](int axis) { return work_.bytes_apart(index, axes_.of[axis]); };
-    tile_operand& operand = launch_.operands[index];
-    std::int64_t sizes[tile_rank] = {1, 1, 1, 1};
-    std::int64_t last[tile_rank] = {};
-    int side = -1;
-    for (unsigned done = 0;;) {
-      int axis = no_axis;
-      for (int each = 0; each < tile_rank; ++each) {
-        if (has_axis(done, each) || !moves(index, each)) continue;
-        if (axis == no_axis || magnitude(step_on(each)) < magnitude(step_on(axis))) axis = each;
-      }
-      if (axis == no_axis) break;
-      done |= 1U << axis;
-      const bool is_multiple = side >= 0 && step_on(axis) % operand.step[side] == 0;
-      std::int64_t multiple = is_multiple ? step_on(axis) / operand.step[side] : 0;
-      if (multiple <= 0 || multiple >= sizes[side] || multiple > last[side]) {
-        multiple = 1;
-        operand.step[++side] = static_cast<int>(step_on(axis));
-      }
-      box.side[axis] = side;
-      box.multiple[axis] = static_cast<int>(multiple);
-      sizes[side] += multiple * (layout_.extent[axis] - 1);
-      last[side] += multiple * (extent(axis) - 1);
-      if (sizes[side] > most_shared_bytes) return sizes[side];
-    }
-    box.item_size = static_cast<int>(item_size);
-    std::int64_t bytes = item_size;
-    for (int each = 0; each < tile_rank && bytes <= most_shared_bytes; ++each) {
-      box.extent[each] = static_cast<int>(sizes[each]);
-      if (each > side) continue;
-      is_in_reach_ &= last[each] + sizes[each] < 2 * launch_limit;
-      operand.last[each] = static_cast<int>(last[each]);
-      // Rows of an odd number of words start in different banks.
-      if (each == 1 && axes_.sliding == across_axis && moves(index, across_axis)) {
-        bytes = divide_up(bytes, widest_access) * widest_access;
-      }
-      if (each > 0 && bytes % (2 * widest_access) == 0) bytes += widest_access;
-      box.pitch[each] = static_cast<int>(bytes / item_size);
-      bytes *= sizes[each];
-    }
-    return bytes;
   }
 
   /// The elements that all blocks copy to shared memory.
@@ -341,11 +290,9 @@ class tiled_schedule {
     launch_.add_axis(work_, no_axis, shares_);
     launch_.blocks = tiles(across_axis) * tiles(down_axis) * shares_ * add_other_axes(false);
     launch_.states = shares_ * work_.kept_apart;
-    
+
     layout_.block_rank = layout_.rank;
-    const std::int64_t turns = add_other_axes(true);
-    is_in_reach_ &= turns < 2 * launch_limit;
-    launch_.grid.turns = static_cast<uint32>(turns);
+    launch_.grid.turns = static_cast<uint32>(add_other_axes(true));
     if (launch_.states > 1) aim_at_states();
   }
 
@@ -374,10 +321,10 @@ class tiled_schedule {
 
   const tiled_plan& work_;
   tile_axes axes_;
+  tile_boxes boxes_;
   tiled_launch& launch_;
   tile_layout& layout_;
   std::int64_t shares_ = 1;
-  bool is_in_reach_ = true;
 };
 
 }  // namespace gpuarray::detail

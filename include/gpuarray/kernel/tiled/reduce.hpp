@@ -139,7 +139,8 @@ inline constexpr bool exchanges_results =
      Tiling::layout.spacing[across_axis] == 1);
 
 template <class Out, class Tiling, class Reducer>
-GPUARRAY_DETAIL_DEVICE auto stored_form(const Reducer& reducer, const typename Reducer::state& total) {
+GPUARRAY_DETAIL_DEVICE auto stored_form(const Reducer& reducer,
+                                        const typename Reducer::state& total) {
   if constexpr (Tiling::layout.stores_states != 0) {
     return total;
   } else {
@@ -156,7 +157,8 @@ GPUARRAY_DETAIL_DEVICE void store_tile(const Tile& tile, const Reducer& reducer,
   constexpr int width = tiling::layout.extent[across_axis];
   constexpr int results = width * tiling::layout.extent[down_axis];
   auto* states = reinterpret_cast<typename Reducer::state*>(shared_memory);
-  auto* finished = reinterpret_cast<decltype(stored_form<Out, tiling>(reducer, *states))*>(shared_memory);
+  auto* finished =
+      reinterpret_cast<decltype(stored_form<Out, tiling>(reducer, *states))*>(shared_memory);
   const int own = origin.index[down_axis] * width + origin.index[across_axis];
   if constexpr (exchanges_results<tiling>) __syncthreads();
   GPUARRAY_DETAIL_UNROLL
@@ -205,7 +207,8 @@ inline constexpr bool has_turns = Tiling::layout.rank > Tiling::layout.block_ran
 
 template <class Tiling, class... Parts>
 GPUARRAY_DETAIL_DEVICE auto outer_reducer(const tiled_arguments<Tiling, Parts...>& args) {
-  constexpr bool is_known = Tiling::layout.is_one_step != 0 && !has_turns<Tiling> && Tiling::layout.stores_states == 0;
+  constexpr bool is_known =
+      Tiling::layout.is_one_step != 0 && !has_turns<Tiling> && Tiling::layout.stores_states == 0;
   constexpr int length = is_known ? Tiling::layout.step * outer_layers<Tiling> : 0;
   return folding_form<Tiling, 0, length>(at<0>(args.parts).reducer);
 }
@@ -245,8 +248,7 @@ GPUARRAY_DETAIL_DEVICE void reduce_tile(const tiled_arguments<Tiling, Parts...>&
                            Tiling::layout.spacing[1] == 1 ? Tiling::layout.cells[1] : 1};
   const auto lane = static_cast<int>(threadIdx.x / (row * rows) % lanes);
   const tile_point origin{{static_cast<int>(threadIdx.x % row) * apart[across_axis],
-                           static_cast<int>(threadIdx.x / row % rows) * apart[down_axis],
-                           0, 0}};
+                           static_cast<int>(threadIdx.x / row % rows) * apart[down_axis], 0, 0}};
 
   const auto reducer = outer_reducer(args);
   slot<decltype(reducer.start())> totals[view::cells];
@@ -268,7 +270,8 @@ GPUARRAY_DETAIL_DEVICE void reduce_tile(const tiled_arguments<Tiling, Parts...>&
       finish_copies();
       // The lanes take equal slices of what there is, in whole steps.
       const auto count = static_cast<uint32>(end - first < chunk ? end - first : chunk);
-      const auto slice = static_cast<int>(lanes == 1 ? chunk : (count + lanes * step - 1) / (lanes * step) * step);
+      const auto slice =
+          static_cast<int>(lanes == 1 ? chunk : (count + lanes * step - 1) / (lanes * step) * step);
       tile_source<view> source{tile, origin};
       source.skip(lane * slice);
       const int left = static_cast<int>(count) - lane * slice;
@@ -296,8 +299,8 @@ __global__ void __launch_bounds__(block_threads, 2) tiled_reduce_kernel(
 /// Operand 1 holds the states. The grid's extents are the results, the results of a block, and the
 /// states of a result.
 template <class Out, class Tiling, class... Parts>
-__global__ void __launch_bounds__(block_threads) tiled_merge_kernel(
-    const GPUARRAY_DETAIL_GRID_CONSTANT tiled_arguments<Tiling, Parts...> args) {
+__global__ void __launch_bounds__(block_threads)
+    tiled_merge_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT tiled_arguments<Tiling, Parts...> args) {
   const auto reducer = outer_reducer(args);
   using state = decltype(reducer.start());
   const auto results = static_cast<uint32>(args.grid.extent[across_axis]);
@@ -314,7 +317,9 @@ __global__ void __launch_bounds__(block_threads) tiled_merge_kernel(
     GPUARRAY_DETAIL_UNROLL
     for (uint32 i = 0, next = first; i < states_at_once; ++i, next += lanes) {
       const int64 number = int64{next} * results + result;
-      parts[i].value = next < count ? *reinterpret_cast<state*>(states.base + number * states.step[0]) : reducer.start();
+      parts[i].value = next < count
+                           ? *reinterpret_cast<state*>(states.base + number * states.step[0])
+                           : reducer.start();
     }
     GPUARRAY_DETAIL_UNROLL
     for (const slot<state>& part : parts) total = reducer.merge(total, part.value);

@@ -107,7 +107,8 @@ class formula_source {
         return {"tiled/reduce.hpp", "tiled_reduce_kernel<subject, " + tiled,
                 "tiled_arguments<" + tiled};
       case kernel_kind::tiled_merge:
-        return {"tiled/reduce.hpp", "tiled_merge_kernel<subject, " + tiled, "tiled_arguments<" + tiled};
+        return {"tiled/reduce.hpp", "tiled_merge_kernel<subject, " + tiled,
+                "tiled_arguments<" + tiled};
       case kernel_kind::direct:
         return {"tiled/direct.hpp", "direct_reduce_kernel<subject, " + tiled,
                 "tiled_arguments<" + tiled};

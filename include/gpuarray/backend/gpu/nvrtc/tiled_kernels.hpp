@@ -31,8 +31,11 @@ class tiled_kernels {
   /// About how many instructions an element takes, or 0 if NVRTC cannot compile the reduction.
   int weight(const part_type& type, const void* work);
 
+  void disable() { weight_ = 0; }
+
   /// On the current stream.
-  void launch(kernel_kind kind, device where, const tiled_launch& schedule, const tiled_parts& parts);
+  void launch(kernel_kind kind, device where, const tiled_launch& schedule,
+              const tiled_parts& parts);
 
  private:
   static constexpr int unknown = -1;

@@ -99,7 +99,8 @@ GPUARRAY_DETAIL_DEFINE int tiled_kernels::weight(const part_type& type, const vo
   return weight_ = total;
 }
 
-GPUARRAY_DETAIL_DEFINE void tiled_kernels::launch(kernel_kind kind, device where, const tiled_launch& schedule,
+GPUARRAY_DETAIL_DEFINE void tiled_kernels::launch(kernel_kind kind, device where,
+                                                  const tiled_launch& schedule,
                                                   const tiled_parts& parts) {
   // To a formula, inputs are equal if they have the same source.
   std::vector<plan_operand> inputs;
@@ -122,8 +123,8 @@ GPUARRAY_DETAIL_DEFINE void tiled_kernels::launch(kernel_kind kind, device where
   parameter.reserve(0, all.alignment);
   for (const packed_part& each : found->kernels.parts) each.add_parameters(parameter, values);
   const gpu_guard guard(where);
-  found->kernels.launch(kind, where,
-                        parameter, {schedule.blocks, block_threads, schedule.shared_bytes});
+  found->kernels.launch(kind, where, parameter,
+                        {schedule.blocks, block_threads, schedule.shared_bytes});
 }
 
 }  // namespace gpuarray::detail
