@@ -244,7 +244,7 @@ TEST_CASE("partition, argpartition and topk agree with a sort for every layout")
 
 TEST_CASE("the quantiles of long rows are those of the sorted rows") {
   const doubles fractions{0.5, 0, 1, 0.125, 0.9375};
-  for (const line_shape& form : std::vector<line_shape>{{2, 4200, 1}, {2, 17000, 1}}) {
+  for (const line_shape& form : std::vector<line_shape>{{2, 4200, 1}, {2, 16400, 1}}) {
     // Without ties, with many, and with a gap at the median.
     doubles halves(form.size());
     for (std::size_t i = 0; i < halves.size(); ++i) halves[i] = i % 2 == 0 ? -3 : 1e9;

@@ -35,6 +35,17 @@ const kind sorting_rows("sorting", [](const kind& row) {
   row("partition", [](f32 x) { return partition(x, 5000)(5000).copy(); });
   row("argpartition_rows", [](i32 a) { return argpartition(a, 0)(every, 0).copy(); });
   row("sort_c64", [](c64 x) { return sort(x); });
+  row("sort_rows_of_4", [](f32 a) { return sort(a, -1); });
+  row("sort_rows_of_128_f16", [](f16 a) { return sort(a, -1); });
+  row("sort_rows_of_40_i64", [](i64 a) { return sort(a, -1); });
+  row("sort_100", [](f32 a) { return sort(a, -1); });
+  row("argsort_rows_of_8", [](f32 a) { return argsort(a); });
+  row("argsort_rows_of_256", [](f32 a) { return argsort(a); });
+  row("argsort_10000", [](f64 a) { return argsort(a); });
+  row("sort_3_planes", [](f32 a) { return sort(a, 0); });
+  row("sort_c128", [](c128 x) { return sort(x); });
+  row("unique_small", [](i32 x) { return unique(x); });
+  row("median_small", [](f32 x) { return median(x); });
   row("searchsorted", [](f32 edges, f32 x) { return searchsorted(edges, x); });
   row("searchsorted_in_100", [](f64 edges, f64 x) { return searchsorted(edges, x); });
 });

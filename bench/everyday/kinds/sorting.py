@@ -1,6 +1,6 @@
 """Sorts, order statistics and searches."""
 
-from ..row import Library, Row, Size, c64, f16, f32, f64, i32, i64, u8
+from ..row import Library, Row, Size, c64, c128, f16, f32, f64, i32, i64, u8
 
 
 def rows(size: Size, library: Library) -> list[Row]:
@@ -135,6 +135,57 @@ def rows(size: Size, library: Library) -> list[Row]:
             torch=lambda a: a.kthvalue(1).indices,
         ),
         Row("sort_c64", [c64(n // 4)], lambda x: xp.sort(x)),
+        Row(
+            "sort_rows_of_4",
+            [f32(n // 4, 4)],
+            lambda a: xp.sort(a, -1),
+            torch=lambda a: a.sort(-1).values,
+        ),
+        Row(
+            "sort_rows_of_128_f16",
+            [f16(n // 128, 128).signed()],
+            lambda a: xp.sort(a, -1),
+            torch=lambda a: a.sort(-1).values,
+        ),
+        Row(
+            "sort_rows_of_40_i64",
+            [i64(n // 80, size(40))],
+            lambda a: xp.sort(a, -1),
+            torch=lambda a: a.sort(-1).values,
+        ),
+        Row(
+            "sort_100",
+            [f32(size(100))],
+            lambda a: xp.sort(a, -1),
+            torch=lambda a: a.sort(-1).values,
+        ),
+        Row(
+            "argsort_rows_of_8",
+            [f32(n // 8, 8)],
+            lambda a: xp.argsort(a, kind="stable"),
+            torch=lambda a: a.argsort(stable=True),
+        ),
+        Row(
+            "argsort_rows_of_256",
+            [f32(n // 256, 256)],
+            lambda a: xp.argsort(a, kind="stable"),
+            torch=lambda a: a.argsort(stable=True),
+        ),
+        Row(
+            "argsort_10000",
+            [f64(size(10**4))],
+            lambda a: xp.argsort(a, kind="stable"),
+            torch=lambda a: a.argsort(stable=True),
+        ),
+        Row(
+            "sort_3_planes",
+            [f32(3, n // 3)],
+            lambda a: xp.sort(a, 0),
+            torch=lambda a: a.sort(0).values,
+        ),
+        Row("sort_c128", [c128(n // 8)], lambda x: xp.sort(x)),
+        Row("unique_small", [i32(size(2000))], lambda x: xp.unique(x)),
+        Row("median_small", [f32(size(30000) | 1)], lambda x: xp.median(x)),
         Row(
             "searchsorted",
             [f32(size(2**20)).ascending(), f32(n)],

@@ -14,16 +14,19 @@ namespace gpuarray::detail {
 struct gpu_select_policy {
   /// A shorter line has fewer elements than a pass has bins, and is sorted on chip in less time.
   static constexpr std::int64_t shortest_line = select_bins;
+  /// One block reads a shorter row several times sooner than several launches read it once each.
+  static constexpr std::int64_t shortest_shared_row = 16384;
   /// A block is worth this many elements, as it adds all its bins to the row's.
-  static constexpr std::int64_t least_share = 8192;
+  static constexpr std::int64_t least_share = 4096;
 };
 
 /// Otherwise a sort gives the same ranks sooner.
 inline bool selects_by_radix(const lines& form, std::size_t rank_count) {
-  const bool takes_one_launch =
-      form.length <= longest_line_on_chip && form.size() <= gpu_sort_policy::small_array;
-  return form.inner == 1 && form.length >= gpu_select_policy::shortest_line && !takes_one_launch &&
-         rank_count > 0 && rank_count <= radix_select_policy::most_ranks;
+  if (form.length > longest_line_on_chip) {
+    return rank_count > 0 && rank_count <= radix_select_policy::most_ranks;
+  }
+  return rank_count == 1 && form.inner == 1 && form.length >= gpu_select_policy::shortest_line &&
+         form.size() > gpu_sort_policy::small_array;
 }
 
 /// How the blocks that are resident together share the rows.
@@ -31,15 +34,17 @@ struct row_shares {
   uint32 share;
   uint32 blocks_per_row;
 
-  row_shares(device where, const lines& form) {
+  row_shares(device where, std::int64_t rows, std::int64_t length) {
+    using policy = gpu_select_policy;
     const std::int64_t resident = std::int64_t{state_of<gpu_memories>(where).multiprocessors} *
                                   radix_select<uint32>::resident_blocks;
-    const std::int64_t wanted = std::max<std::int64_t>(
-        std::min<std::int64_t>(resident / form.outer, form.length / gpu_select_policy::least_share),
-        1);
-    share = static_cast<uint32>(std::min<std::int64_t>(
-        divide_up(form.length, wanted * block_threads) * block_threads, 1 << 30));
-    blocks_per_row = static_cast<uint32>(divide_up(form.length, share));
+    const std::int64_t wanted =
+        length < policy::shortest_shared_row
+            ? 1
+            : std::clamp<std::int64_t>(resident / rows, 1, length / policy::least_share);
+    share = static_cast<uint32>(
+        std::min<std::int64_t>(divide_up(length, wanted * block_threads) * block_threads, 1 << 30));
+    blocks_per_row = static_cast<uint32>(divide_up(length, share));
   }
 };
 
@@ -48,9 +53,9 @@ template <class Bits>
 array_ref picked_on_gpu(device where, const ordering_job<Bits>& job, const lines& form,
                         std::span<const std::int64_t> ranks, bool is_exact = true) {
   using work = radix_select<Bits>;
-  const row_shares shares(where, form);
-  const bool is_shared = shares.blocks_per_row > 1;
   const std::int64_t searches = form.outer * std::ssize(ranks);
+  const row_shares shares(where, searches, form.length);
+  const bool is_shared = shares.blocks_per_row > 1;
   array_ref result = allocate(where, searches * picked::size, sizeof(Bits));
   const array_ref tallies =
       is_shared ? zeroed(where, searches, sizeof(shared_search)) : array_ref();
@@ -60,14 +65,14 @@ array_ref picked_on_gpu(device where, const ordering_job<Bits>& job, const lines
             shares.share,
             shares.blocks_per_row,
             {},
-            static_cast<int>(ranks.size()),
+            static_cast<uint32>(ranks.size()),
             is_exact,
             0,
             reinterpret_cast<shared_search*>(tallies.data()),
             elements_of<Bits>(result)};
   std::copy(ranks.begin(), ranks.end(), args.ranks);
   for (; args.pass < (is_shared ? work::most_passes : 1); ++args.pass) {
-    launch_task(where, args, form.outer * shares.blocks_per_row, sizeof(typename work::on_chip));
+    launch_task(where, args, searches * shares.blocks_per_row, sizeof(typename work::on_chip));
     count_kernel();
   }
   return result;
@@ -80,7 +85,7 @@ void split_on_gpu(device where, const ordering_job<Bits>& job, const lines& form
                   std::span<const std::int64_t> ranks, std::int64_t kept) {
   using work = split_rows<Bits>;
   const array_ref pivots = picked_on_gpu(where, job, form, ranks, kept == form.length);
-  const row_shares shares(where, form);
+  const row_shares shares(where, form.outer, form.length);
   const bool is_shared = shares.blocks_per_row > 1;
   const std::int64_t blocks = form.outer * shares.blocks_per_row;
   const array_ref counts =
@@ -102,7 +107,8 @@ void split_on_gpu(device where, const ordering_job<Bits>& job, const lines& form
 template <bool HasPlaces, class Bits>
 void partition_on_gpu(device where, const ordering_job<Bits>& job, const lines& form,
                       std::span<const std::int64_t> ranks) {
-  if (selects_by_radix(form, ranks.size())) {
+  // With the split, a selection takes longer than any sort on chip.
+  if (form.length > longest_line_on_chip && selects_by_radix(form, ranks.size())) {
     split_on_gpu(where, job, form, ranks, form.length);
   } else {
     sort_on_gpu<HasPlaces>(where, job, form);

@@ -13,7 +13,7 @@ namespace gpuarray::detail {
 struct radix_select_policy {
   /// Three passes then find a key of 32 bits.
   static constexpr int bin_bits = 11;
-  /// Each rank has its own passes, so for more of them a sort is as fast.
+  /// Each rank has its own blocks, so for more of them a sort is as fast.
   static constexpr int most_ranks = 5;
 };
 
@@ -70,7 +70,7 @@ struct radix_select {
   uint32 share;  // of a row, for one block
   uint32 blocks_per_row;
   int64 ranks[radix_select_policy::most_ranks];
-  int rank_count;
+  uint32 rank_count;
   /// Otherwise any element will do that has as many up to it as the one of that rank.
   bool is_exact;
   int pass;
@@ -212,23 +212,23 @@ struct radix_select_thread {
 
 template <class Bits>
 GPUARRAY_DETAIL_DEVICE void run_thread(const radix_select<Bits>& args) {
-  const int64 row = blockIdx.x / args.blocks_per_row;
-  const int64 column = int64{blockIdx.x % args.blocks_per_row} * args.share;
+  // Neighbouring blocks read the same elements for different ranks.
+  const uint32 rank = blockIdx.x % args.rank_count;
+  const uint32 block = blockIdx.x / args.rank_count;
+  const int64 row = block / args.blocks_per_row;
+  const int64 column = int64{block % args.blocks_per_row} * args.share;
   const radix_select_thread<Bits> thread{
       args, *reinterpret_cast<typename radix_select<Bits>::on_chip*>(shared_memory),
       args.source + row * args.length + column,
       static_cast<uint32>(lesser<int64>(args.length - column, args.share))};
-  GPUARRAY_DETAIL_NO_UNROLL
-  for (int each = 0; each < args.rank_count; ++each) {
-    const int64 number = row * args.rank_count + each;
-    const key_range whole{0, integer_max<Bits>, static_cast<uint64>(args.ranks[each]), false};
-    Bits* result = args.results + number * picked::size;
-    if (args.blocks_per_row == 1) {
-      thread.search_alone(whole, result);
-    } else {
-      shared_search& search = args.searches[number];
-      thread.search_together(args.pass == 0 ? whole : key_range{search.range}, search, result);
-    }
+  const int64 number = row * args.rank_count + rank;
+  const key_range whole{0, integer_max<Bits>, static_cast<uint64>(args.ranks[rank]), false};
+  Bits* result = args.results + number * picked::size;
+  if (args.blocks_per_row == 1) {
+    thread.search_alone(whole, result);
+  } else {
+    shared_search& search = args.searches[number];
+    thread.search_together(args.pass == 0 ? whole : key_range{search.range}, search, result);
   }
 }
 
