@@ -41,6 +41,8 @@ struct quick_row {
   bool& is_certain;
   mutable int next = 0;
 
+  GPUARRAY_DETAIL_INLINE explicit operator row_of<Groups>() const { return {groups, index}; }
+
   template <int I>
   GPUARRAY_DETAIL_INLINE auto input() const {
     if constexpr (Records && !requires { at<I>(groups).held; }) {

@@ -1,4 +1,4 @@
-// How the threads of a row go over its elements: in packs, and then singly over what is left.
+// How the threads of a row go over its elements, a pack at a time.
 #pragma once
 
 #include <gpuarray/kernel/row_tiles.hpp>
@@ -9,9 +9,10 @@ namespace gpuarray::detail {
 struct sweep_header {
   int length;            // 0 for a repeat of an earlier phase
   uint32 shared_offset;  // of a phase's results
-  /// Of a pack's elements: 1, or the number of lanes for those that cannot move in words.
-  int spacing;
-  /// The packs start where the first output's address has none of these bits.
+  /// A pack's elements are 2^spacing_shift apart: 1, or the number of lanes for elements that
+  /// cannot move in words.
+  uint32 spacing_shift;
+  /// Packs start where the first output's address has none of these bits, if they are not spaced.
   int alignment_mask;
 };
 
@@ -30,6 +31,7 @@ struct row_operands {
 /// Where a thread of the rows kernel stands.
 struct row_place {
   const row_tile& tile;
+  bool is_alone;  // known to the compiler: the row has no other thread
   uint32 lanes;
   uint32 lane;
   uint32 seat;  // among the rows that the block works on at a time
@@ -54,11 +56,17 @@ struct row_place {
   }
 };
 
-/// The elements of a row from `index` on, `spacing` apart.
-GPUARRAY_DETAIL_DEVICE cursor elements_from(cursor row, int index, int spacing) {
-  row.skip(index);
-  return {row.first, static_cast<int>(int64{row.step} * spacing)};
-}
+/// The first `count` of the elements of a row from `index` on. A larger count means a whole pack.
+struct pack_place {
+  int index;
+  uint32 spacing_shift;
+  int count;
+
+  GPUARRAY_DETAIL_DEVICE cursor in(cursor row) const {
+    row.skip(index);
+    return {row.first, static_cast<int>(static_cast<uint32>(row.step) << spacing_shift)};
+  }
+};
 
 GPUARRAY_DETAIL_DEVICE uint32 two_halves(uint16 low, uint16 high) {
 #if defined(__CUDA_ARCH__)
@@ -90,13 +98,12 @@ struct row_pack {
     is_in_words = fills_words(first);
   }
 
-  GPUARRAY_DETAIL_DEVICE void load(const cursor& from, int /*count*/) {
-    if (is_in_words) {
+  GPUARRAY_DETAIL_DEVICE void load(const cursor& from, int count) {
+    if (is_in_words && count >= Size) {
       bits = from.front<words>();
     } else {
       group<T, Size> all;
-      GPUARRAY_DETAIL_UNROLL
-      for (int i = 0; i < Size; ++i) all.items[i].value = from.at<stored_t<T>>(i);
+      all.load(from, count);
       set(all);
     }
   }
@@ -126,14 +133,14 @@ struct row_pack {
   }
 
   GPUARRAY_DETAIL_DEVICE static void store(const group<T, Size>& all, const cursor& to,
-                                           bool in_words) {
+                                           bool in_words, int count) {
     row_pack packed;
     packed.set(all);
-    if (in_words) {
+    if (in_words && count >= Size) {
       to.front<words>() = packed.bits;
     } else {
       GPUARRAY_DETAIL_UNROLL
-      for (int i = 0; i < Size; ++i) to.at<stored_t<T>>(i) = packed[i];
+      for (int i = 0; i < Size; ++i) to.at<stored_t<T>>(clamped(i, count)) = packed[i];
     }
   }
 };
@@ -180,77 +187,82 @@ GPUARRAY_FN constexpr int row_pack_size(type_list<Operands...> /*operands*/, int
 template <int Size, class Inputs, class = make_indices<Inputs::size>>
 class row_sweep;
 
-/// A thread's share of a slice. The packs start at element `head`.
+/// A thread's share of a slice.
 template <int Size, class... Ins, int... Is>
 class row_sweep<Size, type_list<Ins...>, indices<Is...>> {
  public:
+  template <int Count>
+  using packs = record<row_group<Ins, Count>...>;
+
+  /// The packs start `lead_in` places before the slice.
   GPUARRAY_DETAIL_DEVICE row_sweep(const row_place& here, row_operands inputs,
-                                   const sweep_header& header, int head = 0)
+                                   const sweep_header& header, uint32 lead_in = 0)
       : here_(here),
         operands_(inputs.given),
         rows_{here.find(inputs, Is)...},
-        spacing_(header.spacing),
-        length_(here.tile.slice_of(header.length)),
-        head_(head == 0 || head < length_ ? head : length_),
-        first_(head_ + static_cast<int>(here.lane) * (spacing_ == 1 ? Size : 1)),
-        packed_(Size == 1 ? 0 : (length_ - head_) & (spacing_ * -Size)) {}
-
-  /// Where this thread's first pack would be in an operand.
-  GPUARRAY_DETAIL_DEVICE cursor first_pack_in(const cursor& row) const {
-    return elements_from(row, first_, spacing_);
+        pace_(static_cast<int>(here.lanes) * Size),
+        shift_(here.is_alone ? 0 : header.spacing_shift) {
+    next_ = static_cast<int>(shift_ == 0 ? here.lane * Size : here.lane) -
+            static_cast<int>(lead_in & static_cast<uint32>(pace_ - 1));
+    if (lead_in != 0 && next_ <= -Size) next_ += pace_;
+    const int length = here.tile.slice_of(header.length);
+    left_ = length == 0 ? 0 : (length - next_ + (1 << shift_) - 1) >> shift_;
   }
 
-  /// The inputs of a pack, with nothing loaded but the results of reductions.
-  template <int Count = Size>
-  GPUARRAY_DETAIL_DEVICE auto prepared() const {
-    record<row_group<Ins, Count>...> inputs;
-    (at<Is>(inputs).prepare(here_, operands_[Is], first_pack_in(rows_[Is])), ...);
-    return inputs;
+  /// Where this thread's next pack would start in an operand, if it were whole.
+  GPUARRAY_DETAIL_DEVICE cursor next_pack_in(const cursor& row) const {
+    return pack_place{next_, shift_, Size}.in(row);
   }
 
-  /// Calls `use(inputs, index)`.
-  template <class Use>
-  GPUARRAY_DETAIL_DEVICE void for_packs(const Use& use) const {
-    visit<Size>(first_, head_ + packed_, here_.lanes * Size, [](int index) { return index; }, use);
+  /// Reads the results of reductions, which all packs share.
+  template <class Packs>
+  GPUARRAY_DETAIL_DEVICE void prepare(Packs& inputs) const {
+    (at<Is>(inputs).prepare(here_, operands_[Is], next_pack_in(rows_[Is])), ...);
   }
 
-  /// Goes over the pack at `first` again, one element at a time.
-  template <class Use>
-  GPUARRAY_DETAIL_DEVICE void for_each_in_pack(int first, const Use& use) const {
-    visit<1>(0, Size, 1, [&](int number) { return first + number * spacing_; }, use);
+  template <class Packs>
+  GPUARRAY_DETAIL_DEVICE void load(Packs& inputs, [[maybe_unused]] pack_place place) const {
+    // The choice of each operand is compiled to instructions that take their time either way.
+    constexpr int choices = (0 + ... + requires { at<Is>(inputs).is_in_words; });
+    if (choices > 1 && place.count >= Size && (lies_in_words(at<Is>(inputs)) && ...)) {
+      (at<Is>(inputs).load(place.in(rows_[Is]), Size), ...);
+    } else {
+      (at<Is>(inputs).load(place.in(rows_[Is]), place.count), ...);
+    }
   }
 
-  template <class Use>
-  GPUARRAY_DETAIL_DEVICE void for_the_rest(const Use& use) const {
-    const auto index_of = [&](int number) {
-      return static_cast<uint32>(number) < static_cast<uint32>(head_) ? number : number + packed_;
-    };
-    visit<1>(static_cast<int>(here_.lane), length_ - packed_, here_.lanes, index_of, use);
+  GPUARRAY_DETAIL_DEVICE bool has_pack() const { return left_ > 0; }
+
+  /// Returns the next pack, and moves on.
+  template <bool MayStartEarly>
+  GPUARRAY_DETAIL_DEVICE pack_place take_pack() {
+    pack_place place{next_, shift_, left_};
+    if constexpr (MayStartEarly) {
+      place.index = next_ < 0 ? 0 : next_;
+      place.count = (left_ < Size ? left_ : Size) + next_ - place.index;
+    }
+    next_ += pace_;
+    left_ -= pace_ >> shift_;
+    return place;
   }
 
  private:
-  template <int Count, class Index, class Use>
-  GPUARRAY_DETAIL_DEVICE void visit(int number, int end, uint32 pace, const Index& index_of,
-                                    const Use& use) const {
-    if (number >= end) return;
-    auto inputs = prepared<Count>();
-    GPUARRAY_DETAIL_NO_UNROLL
-    do {
-      const int index = index_of(number);
-      (at<Is>(inputs).load(elements_from(rows_[Is], index, spacing_), Count), ...);
-      use(inputs, index);
-      number += static_cast<int>(pace);
-    } while (number < end);
+  template <class Group>
+  GPUARRAY_DETAIL_DEVICE static bool lies_in_words(const Group& input) {
+    if constexpr (requires { input.is_in_words; }) {
+      return input.is_in_words;
+    } else {
+      return true;
+    }
   }
 
   const row_place& here_;
   const row_operand* operands_;
   cursor rows_[sizeof...(Ins) > 0 ? sizeof...(Ins) : 1];
-  int spacing_;
-  int length_;
-  int head_;
-  int first_;
-  int packed_;  // how many elements are in packs
+  int pace_;
+  uint32 shift_;
+  int next_;  // the index of the next pack
+  int left_;  // the elements from there on, at the spacing of a pack
 };
 
 #endif

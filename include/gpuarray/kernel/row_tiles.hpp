@@ -61,9 +61,11 @@ class row_tile {
  public:
   uint32 rows;
 
-  GPUARRAY_DETAIL_DEVICE explicit row_tile(const row_tiling& grid) : grid_(grid) {
-    const uint32 number = blockIdx.x >> grid.slice_shift;
-    start_ = static_cast<int>(blockIdx.x - (number << grid.slice_shift)) * grid.slice_length;
+  GPUARRAY_DETAIL_DEVICE row_tile(const row_tiling& grid, bool may_be_sliced)
+      : grid_(grid), may_be_sliced_(may_be_sliced) {
+    const uint32 shift = may_be_sliced ? grid.slice_shift : 0;
+    const uint32 number = blockIdx.x >> shift;
+    start_ = static_cast<int>(blockIdx.x - (number << shift)) * grid.slice_length;
     outer_ = grid.tiles[0].quotient(number);
     inner_ = number - outer_ * grid.tiles[0].divisor;
     const uint32 left = grid.axis_rows - inner_ * grid.tile_rows;
@@ -72,6 +74,7 @@ class row_tile {
 
   /// How many elements the block takes of a row of `length`.
   GPUARRAY_DETAIL_DEVICE int slice_of(int length) const {
+    if (!may_be_sliced_) return length;
     const int left = length > start_ ? length - start_ : 0;
     return left < grid_.slice_length ? left : grid_.slice_length;
   }
@@ -177,6 +180,7 @@ class row_tile {
   }
 
   const row_tiling& grid_;
+  bool may_be_sliced_;
   uint32 inner_;  // the first digit of its number
   uint32 outer_;  // the others
   int start_;     // the index of its first element in each row

@@ -12,11 +12,14 @@ namespace gpuarray::detail {
 struct rows_kernel_policy {
   /// Longer packs would only lengthen the code.
   static constexpr int most_in_pack = 8;
+  /// Most of a longer pack would be empty at the end of a short row.
+  static constexpr int most_in_short_pack = 4;
   /// A reducer has a cost for each pack, so it takes two words. The statement takes one, so that
   /// the stores of a warp have no gaps.
   static constexpr int reduced_pack_bytes = 2 * widest_access;
   /// All that CUDA allows, which leaves 64 registers for each.
   static constexpr int most_threads = 1024;
+  static constexpr int most_short_threads = 128;
   /// Each makes the parameter longer.
   static constexpr int most_copies = 4;
 };
@@ -76,115 +79,132 @@ struct rows_arguments<Outputs, Term, type_list<Phases...>> {
 
 #if defined(__CUDACC__)
 
-template <class Reducer, class Term>
+template <bool IsShort>
+inline constexpr int most_in_row_pack =
+    IsShort ? rows_kernel_policy::most_in_short_pack : rows_kernel_policy::most_in_pack;
+
+template <bool IsShort>
+inline constexpr int most_row_threads =
+    IsShort ? rows_kernel_policy::most_short_threads : rows_kernel_policy::most_threads;
+
+/// Merges the states of all the threads of a row into that of lane 0, in each block of its cluster.
+template <class Reducer>
+GPUARRAY_DETAIL_DEVICE void merge_row(const Reducer& reducer, typename Reducer::state& total,
+                                      const rows_grid& grid, const sweep_header& header,
+                                      const row_place& here) {
+  using state = typename Reducer::state;
+  uint32 slices = 1U << grid.tiles.slice_shift;
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (uint32 lanes = here.lanes;; lanes = slices, slices = 1) {
+    merge_lanes(reducer, total, here.lane, lanes, 1U << grid.lane_shift);
+    if (slices == 1) return;
+    state& published = here.seat_in<state>(header.shared_offset + grid.slice_states);
+    if (here.lane == 0) {
+      published = total;
+      publish_to_cluster();
+    }
+    arrive_in_cluster();
+    wait_for_cluster();
+    if (here.lane < slices) total = *in_block_of_cluster(&published, here.lane);
+  }
+}
+
+template <bool IsShort, class Reducer, class Term>
 GPUARRAY_DETAIL_DEVICE void run_phase(const reduction_term<Reducer, Term>& work,
                                       const rows_grid& grid, const sweep_header& header,
                                       row_operands operands, const row_place& here) {
-  using policy = rows_kernel_policy;
-  using state = typename Reducer::state;
-  constexpr int size =
-      row_pack_size(typename Term::inputs{}, policy::reduced_pack_bytes, policy::most_in_pack);
+  constexpr int size = row_pack_size(
+      typename Term::inputs{}, rows_kernel_policy::reduced_pack_bytes, most_in_row_pack<IsShort>);
   if (header.length == 0) return;
-  state total = work.reducer.start();
-  if (here.has_row()) {
-    const row_sweep<size, typename Term::inputs> sweep(here, operands, header);
-    if constexpr (size > 1) {
-      sweep.for_packs(
-          [&](const auto& inputs, int /*index*/) { add_group<size>(work, total, inputs, size); });
-    }
-    sweep.for_the_rest(
-        [&](const auto& inputs, int /*index*/) { add_group<1>(work, total, inputs, 1); });
-  }
-
-  if (here.lanes > 1) {
-    // In a cluster, each block goes round again to merge the totals of all.
-    uint32 slices = 1U << grid.tiles.slice_shift;
+  typename Reducer::state total = work.reducer.start();
+  if (IsShort || here.has_row()) {
+    row_sweep<size, typename Term::inputs> sweep(here, operands, header);
+    typename decltype(sweep)::template packs<size> inputs;
+    sweep.prepare(inputs);
     GPUARRAY_DETAIL_NO_UNROLL
-    for (uint32 lanes = here.lanes;; lanes = slices, slices = 1) {
-      merge_lanes(work.reducer, total, here.lane, lanes, 1U << grid.lane_shift);
-      if (slices == 1) break;
-      state& published = here.seat_in<state>(header.shared_offset + grid.slice_states);
-      if (here.lane == 0) {
-        published = total;
-        publish_to_cluster();
-      }
-      arrive_in_cluster();
-      wait_for_cluster();
-      if (here.lane < slices) total = *in_block_of_cluster(&published, here.lane);
+    while (sweep.has_pack()) {
+      const pack_place place = sweep.template take_pack<false>();
+      sweep.load(inputs, place);
+      add_group<size>(work, total, inputs, place.count);
     }
   }
+  if constexpr (!IsShort) merge_row(work.reducer, total, grid, header, here);
   if (here.lane == 0) {
     here.seat_in<typename Reducer::result>(header.shared_offset) = work.reducer.finish(total);
   }
-  if (here.lanes > grid.shuffled_lanes) {
-    __syncthreads();
-  } else {
-    __syncwarp();
-  }
+  if constexpr (!IsShort) here.lanes > grid.shuffled_lanes ? __syncthreads() : __syncwarp();
 }
 
-template <class... Outs, class Term, int... Os>
+template <bool IsShort, class... Outs, class Term, int... Os>
 GPUARRAY_DETAIL_DEVICE void store_row(const Term& term, const sweep_header& header,
                                       row_operands operands, const row_place& here,
                                       indices<Os...> outputs) {
-  using inputs = typename Term::inputs;
-  constexpr int size = row_pack_size(join_t<type_list<Outs...>, inputs>{}, widest_access,
-                                     rows_kernel_policy::most_in_pack);
-  constexpr int item_size = sum_of_first<1, size_of<Outs>...>;
+  constexpr int size = row_pack_size(join_t<type_list<Outs...>, typename Term::inputs>{},
+                                     widest_access, most_in_row_pack<IsShort>);
+  constexpr uint32 item_size = sum_of_first<1, size_of<Outs>...>;
   const cursor rows[] = {here.find(operands, Os)...};
-  const int head =
-      (-misalignment(rows[0].first, cache_line_bytes) & header.alignment_mask) / item_size;
-  const row_sweep<size, inputs> sweep(here, operands.from(sizeof...(Outs)), header, head);
-  const auto store_one = [&](const auto& values, int index) {
-    const cursor places[] = {elements_from(rows[Os], index, 1)...};
-    store_group<1, Outs...>(term, values, places, 1, outputs);
-  };
-
-  if constexpr (size > 1) {
-    const bool in_words[] = {row_pack<Outs, size>::fills_words(sweep.first_pack_in(rows[Os]))...};
-    using packs = decltype(sweep.prepared());
-    constexpr bool has_mask = is_masked<type_list<Outs...>>;
-    constexpr bool is_quick = may_be_quick<Term> && !has_mask;
-    [[maybe_unused]] row_constants constants;
-    if constexpr (is_quick) {
-      bool ignored = true;
-      term.template eval<0>(quick_row<packs, true>{sweep.prepared(), 0, constants, ignored});
+  const int early_bytes =
+      IsShort ? 0 : misalignment(rows[0].first, cache_line_bytes) & header.alignment_mask;
+  row_sweep<size, typename Term::inputs> sweep(here, operands.from(sizeof...(Outs)), header,
+                                               static_cast<uint32>(early_bytes) / item_size);
+  using packs = typename decltype(sweep)::template packs<size>;
+  packs inputs;
+  sweep.prepare(inputs);
+  if constexpr (size == 1 || is_masked<type_list<Outs...>>) {
+    GPUARRAY_DETAIL_NO_UNROLL
+    while (sweep.has_pack()) {
+      const pack_place place = sweep.template take_pack<!IsShort>();
+      sweep.load(inputs, place);
+      const cursor places[] = {place.in(rows[Os])...};
+      store_group<size, Outs...>(term, inputs, places, place.count, outputs);
     }
-    sweep.for_packs([&](const packs& values, int index) {
-      const cursor places[] = {elements_from(rows[Os], index, header.spacing)...};
-      if constexpr (has_mask) {
-        store_group<size, Outs...>(term, values, places, size, outputs);
-      } else {
-        record<group<Outs, size>...> results;
-        bool is_certain = true;
-        GPUARRAY_DETAIL_UNROLL
-        for (int i = 0; i < size; ++i) {
-          const auto keep = [&](const auto& row) {
-            const auto value = term.template eval<0>(row);
-            ((at<Os>(results).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
-          };
-          if constexpr (is_quick) {
-            keep(quick_row<packs, false>{values, i, constants, is_certain});
-          } else {
-            keep(row_of<packs>{values, i});
-          }
-        }
-        if (!is_certain) return sweep.for_each_in_pack(index, store_one);
-        (row_pack<Outs, size>::store(at<Os>(results), places[Os], in_words[Os]), ...);
+  } else {
+    const bool in_words[] = {row_pack<Outs, size>::fills_words(sweep.next_pack_in(rows[Os]))...};
+    [[maybe_unused]] row_constants constants;
+    bool is_certain = true;
+    if constexpr (may_be_quick<Term>) {
+      term.template eval<0>(quick_row<packs, true>{inputs, 0, constants, is_certain});
+    }
+    GPUARRAY_DETAIL_NO_UNROLL
+    while (sweep.has_pack()) {
+      const pack_place place = sweep.template take_pack<!IsShort>();
+      sweep.load(inputs, place);
+      record<group<Outs, size>...> results;
+      is_certain = true;
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < size; ++i) {
+        using row = conditional_t<may_be_quick<Term>, quick_row<packs, false>, row_of<packs>>;
+        const auto value = term.template eval<0>(
+            static_cast<row>(quick_row<packs, false>{inputs, i, constants, is_certain}));
+        ((at<Os>(results).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
       }
-    });
+      if (is_certain) {
+        (row_pack<Outs, size>::store(at<Os>(results), place.in(rows[Os]), in_words[Os],
+                                     place.count),
+         ...);
+      } else if constexpr (may_be_quick<Term>) {
+        typename decltype(sweep)::template packs<1> one;
+        sweep.prepare(one);
+        GPUARRAY_DETAIL_NO_UNROLL
+        for (int i = 0; i < size && i < place.count; ++i) {
+          const pack_place single{place.index + (i << place.spacing_shift), 0, 1};
+          sweep.load(one, single);
+          const cursor places[] = {single.in(rows[Os])...};
+          store_group<1, Outs...>(term, one, places, 1, outputs);
+        }
+      }
+    }
   }
-  sweep.for_the_rest(store_one);
 }
 
-template <class... Outs, class Term, class... Phases, int... Ss>
+template <bool IsShort, class... Outs, class Term, class... Phases, int... Ss>
 GPUARRAY_DETAIL_DEVICE void run_rows(
     const rows_arguments<type_list<Outs...>, Term, type_list<Phases...>>& args,
     indices<Ss...> /*phases*/) {
   constexpr int own_count = sizeof...(Outs) + Term::inputs::size;
   constexpr int count = (own_count + ... + input_count<Phases>);
   const rows_grid& grid = args.grid;
-  const row_tile tile(grid.tiles);
+  const row_tile tile(grid.tiles, !IsShort);
   GPUARRAY_DETAIL_NO_UNROLL
   for (int each = 0; each < grid.copies_in; ++each) {
     tile.move<true>(grid.copies[each], grid.copied_length);
@@ -198,19 +218,23 @@ GPUARRAY_DETAIL_DEVICE void run_rows(
   finish_copies();
 
   const row_operands all{args.operands, origins};
-  const uint32 lane = threadIdx.x >> grid.lane_shift & (grid.lanes - 1);
-  const uint32 seat = threadIdx.x >> grid.seat_shift & (grid.seats - 1);
-  const bool is_in_cluster = grid.tiles.slice_shift != 0;
+  const uint32 lanes = IsShort ? 1 : grid.lanes;
+  const uint32 lane = threadIdx.x >> grid.lane_shift & (lanes - 1);
+  const uint32 seat = IsShort ? threadIdx.x : threadIdx.x >> grid.seat_shift & (grid.seats - 1);
+  const bool is_in_cluster = !IsShort && grid.tiles.slice_shift != 0;
+  // Threads that merge their states take part even without a row.
+  const uint32 end = IsShort ? tile.rows : tile.rows + seat;
   GPUARRAY_DETAIL_NO_UNROLL
-  for (uint32 first = 0; first < tile.rows; first += grid.seats) {
-    const row_place here{tile, grid.lanes, lane, seat, first + seat};
-    (run_phase(at<Ss>(args.phases), grid, args.headers[1 + Ss],
-               all.from(own_count + sum_of_first<Ss, input_count<Phases>...>), here),
+  for (uint32 row = seat; row < end; row += grid.seats) {
+    const row_place here{tile, IsShort, lanes, lane, seat, row};
+    (run_phase<IsShort>(at<Ss>(args.phases), grid, args.headers[1 + Ss],
+                        all.from(own_count + sum_of_first<Ss, input_count<Phases>...>), here),
      ...);
     // No block may end while another reads its totals. A cluster takes one turn.
     if (is_in_cluster) arrive_in_cluster();
     if (here.has_row()) {
-      store_row<Outs...>(args.term, args.headers[0], all, here, make_indices<sizeof...(Outs)>{});
+      store_row<IsShort, Outs...>(args.term, args.headers[0], all, here,
+                                  make_indices<sizeof...(Outs)>{});
     }
   }
 
@@ -224,10 +248,12 @@ GPUARRAY_DETAIL_DEVICE void run_rows(
 
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
-template <class Outputs, class Term, class Phases = phases_t<Term>>
-__global__ void __launch_bounds__(rows_kernel_policy::most_threads, 1)
+/// With `IsShort` each row has one thread, which then needs fewer instructions and registers.
+template <bool IsShort, class Outputs, class Term, class Phases = phases_t<Term>>
+__global__ void __launch_bounds__(most_row_threads<IsShort>,
+                                  rows_kernel_policy::most_threads / most_row_threads<IsShort>)
     rows_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT rows_arguments<Outputs, Term, Phases> args) {
-  run_rows(args, make_indices<Phases::size>{});
+  run_rows<IsShort>(args, make_indices<Phases::size>{});
 }
 
 }  // namespace GPUARRAY_DETAIL_COMPILER

@@ -19,13 +19,21 @@ struct rows_policy {
   /// down to one pack.
   static constexpr std::int64_t filling_threads = 512;
   /// Short rows share a block until it has this many threads.
-  static constexpr std::int64_t least_threads = 128;
-  /// A cluster shares a longer row, so that some blocks compute while others load.
-  static constexpr int resident_blocks = 3;
+  static constexpr std::int64_t least_threads = 64;
+  /// A cluster shares rows that would leave a multiprocessor fewer blocks than this, which could
+  /// not compute while others load. Waiting for each other, its blocks need to be more.
+  static constexpr std::int64_t resident_blocks = 3;
+  static constexpr std::int64_t resident_slices = 6;
+  /// The kernel for a thread's own row takes up to this many elements. Its threads take turns with
+  /// more rows until they have this part of a lane's bytes.
+  static constexpr std::int64_t longest_short_row = 40;
+  static constexpr std::int64_t short_share = 2;
   /// All that Hopper allows.
   static constexpr int most_slices = 16;
   /// Fewer lanes would touch only parts of sectors, unless their row goes through shared memory.
-  static constexpr std::int64_t coalescing_lanes = 8;
+  static constexpr std::int64_t coalescing_lanes = 4;
+  /// With fewer, the rows of a warp meet in the banks of shared memory, unless they are padded.
+  static constexpr std::int64_t lanes_in_all_banks = 8;
   /// From here on, rows of odd length meet fewer bank conflicts if their lanes interleave.
   static constexpr std::int64_t interleaving_lanes = 16;
   /// Where the elements of a row lie apart, a block takes a cache line of neighbouring rows. It
@@ -106,7 +114,7 @@ struct row_threads {
     lanes = power_of_two_above(divide_up(row_bytes, lane_bytes));
     while (can_double() && rows * lanes < filling) lanes *= 2;
     if (lanes_are_neighbours && !is_staged) {
-      lanes = std::max(lanes, std::min(power_of_two_above(length) / 4, policy::coalescing_lanes));
+      lanes = std::max(lanes, std::min(power_of_two_above(length) / 4, sector_items));
     }
 
     seats = divide_up(policy::least_threads, lanes);
@@ -130,7 +138,9 @@ struct row_threads {
     const auto wants_slices = [&] {
       const bool leaves_idle = divide_up(rows, seats) * slices * 2 <= gpu.multiprocessors &&
                                lanes * seats > 2 * policy::filling_threads;
-      return leaves_idle || seats * row_bytes * policy::resident_blocks > slices * gpu.most_shared;
+      return leaves_idle ||
+             seats * row_bytes * (slices > 1 ? policy::resident_slices : policy::resident_blocks) >
+                 slices * gpu.most_shared;
     };
     // The first lanes of each block merge the totals of all.
     while (slices < most_slices && 4 * slices <= lanes && 2 * slices * seats <= most_threads &&
@@ -142,7 +152,8 @@ struct row_threads {
     if (seats * row_bytes * 2 > slices * gpu.most_shared) lanes = most_threads;
     lanes = std::clamp(lanes, divide_up(warp_threads, seats), most_threads / seats);
 
-    const std::int64_t turns = std::min(lane_bytes * lanes / row_bytes, rows * lanes / filling / 2);
+    const std::int64_t turns =
+        std::min(lane_bytes * lanes / row_bytes / policy::short_share, rows * lanes / filling / 2);
     tile_rows = std::min(seats * (slices > 1 ? 1 : std::max<std::int64_t>(turns, 1)), axis_rows);
   }
 
@@ -165,7 +176,7 @@ struct row_threads {
                                        std::int64_t room) {
     std::int64_t columns = power_of_two_in(rows_policy::column_bytes / item_size);
     while (columns > 1 && columns * item_size > rows_policy::least_column_bytes &&
-           columns * column_bytes * rows_policy::resident_blocks > room) {
+           columns * column_bytes * rows_policy::resident_slices > room) {
       columns /= 2;
     }
     return columns;

@@ -20,6 +20,7 @@ class rows_schedule {
   std::int64_t threads = 0;
   std::int64_t slices = 1;
   std::int64_t shared_bytes = 0;
+  bool is_short = false;
 
   /// `piece` is some of the rows of `work`.
   rows_schedule(const row_plan& work, const plan& piece, row_sizes sizes, const row_hardware& gpu)
@@ -95,6 +96,7 @@ class rows_schedule {
   }
 
   void place_tiles() {
+    is_short = team_.lanes == 1 && work_.longest <= rows_policy::longest_short_row;
     slices = team_.slices;
     threads = team_.lanes * team_.seats;
     grid.lanes = static_cast<uint32>(team_.lanes);
@@ -182,7 +184,7 @@ class rows_schedule {
         divide_up(tile.piece_bytes + (tile.is_aligned ? 0 : widest_access - 1), widest_access);
     // Where a warp reads many pieces at once, an odd pitch spreads them over the banks.
     const bool would_collide = (by_rows != team_.lanes_are_neighbours ||
-                                (by_rows && team_.lanes < rows_policy::coalescing_lanes)) &&
+                                (by_rows && team_.lanes < rows_policy::lanes_in_all_banks)) &&
                                tile.pitch % (all_banks_bytes / 2) == 0;
     if (would_collide) words |= 1;
     const std::int64_t own_pitch = words * widest_access + tile.pitch % widest_access;
@@ -281,11 +283,11 @@ class rows_schedule {
           !steps_by_words(input) || work_.longest * input.item_size % widest_access != 0;
       interleaves |= input.stride[0] != 1 || (is_odd && lanes >= rows_policy::interleaving_lanes);
     }
-    for (sweep_header& each : headers) each.spacing = interleaves ? lanes : 1;
+    for (sweep_header& each : headers) each.spacing_shift = interleaves ? shift_to_cover(lanes) : 0;
 
     const plan_operand& target = loops_[0];
     const bool has_words = team_.lanes_are_neighbours && target.stride[0] == 1;
-    headers[0].spacing = has_words ? 1 : lanes;
+    headers[0].spacing_shift = has_words ? 0 : shift_to_cover(lanes);
     if (has_words && operand(0).shared_offset == not_on_chip &&
         (target.address % widest_access != 0 || !steps_by_words(target))) {
       const std::int64_t bytes = power_of_two_above(lanes * target.item_size);

@@ -18,6 +18,7 @@ enum class kernel_kind : std::uint8_t {
   reduce,
   short_reduce,
   rows,
+  short_rows,
   tiled,
   tiled_merge,
   direct,

@@ -54,7 +54,7 @@ inline bool launch_piece(device where, const row_plan& work, const plan& piece, 
     while (gpu.most_slices > largest) gpu.most_slices /= 2;
     if (schedule.slices > largest) return false;
   }
-  kernels.launch(kernel_kind::rows, where, parameter,
+  kernels.launch(schedule.is_short ? kernel_kind::short_rows : kernel_kind::rows, where, parameter,
                  {schedule.blocks, schedule.threads, schedule.shared_bytes, schedule.slices});
   return true;
 }

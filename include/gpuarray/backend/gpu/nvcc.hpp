@@ -89,7 +89,9 @@ template <class Outputs, class Term>
 struct built<rows_family<Outputs, Term>> {
   static cudaError_t launch([[maybe_unused]] const built_launch& job) {
     if constexpr (fits_a_kernel<rows_arguments<Outputs, Term>>) {
-      return launch_built<true>(rows_kernel<Outputs, Term>, job);
+      const bool is_short = job.kind == kernel_kind::short_rows;
+      return launch_built<true>(
+          is_short ? rows_kernel<true, Outputs, Term> : rows_kernel<false, Outputs, Term>, job);
     } else {
       return cudaErrorInvalidValue;
     }

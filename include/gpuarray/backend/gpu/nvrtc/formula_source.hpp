@@ -58,7 +58,8 @@ class formula_source {
     std::string phases;
     for (std::size_t part = 0; part < graph_.roots.size(); ++part) {
       if (graph_.roots[part] == formula::left_out) continue;
-      definitions += define_term(part, kind == kernel_kind::rows && part == 0);
+      definitions += define_term(
+          part, (kind == kernel_kind::rows || kind == kernel_kind::short_rows) && part == 0);
       if (!family_.parts[part].is_reduction) continue;
       definitions += message(
           {"using reducer", part, " = ", spell(*graph_[graph_.roots[part]].operation), ";\n"});
@@ -86,7 +87,7 @@ class formula_source {
 
   entry_point entry_for(kernel_kind kind, const std::string& phases) const {
     const std::string reduction = "reduction_arguments<reducer0, term0>";
-    const std::string rows = "<subject, term0, type_list<" + phases + ">>";
+    const std::string rows = "subject, term0, type_list<" + phases + ">>";
     const std::string tiled = "tiling, " + phases + ">";
     switch (kind) {
       case kernel_kind::packed:
@@ -102,7 +103,9 @@ class formula_source {
       case kernel_kind::short_reduce:
         return {"reduce_short.hpp", "short_reduce_kernel<subject, reducer0, term0>", reduction};
       case kernel_kind::rows:
-        return {"rows.hpp", "rows_kernel" + rows, "rows_arguments" + rows};
+        return {"rows.hpp", "rows_kernel<false, " + rows, "rows_arguments<" + rows};
+      case kernel_kind::short_rows:
+        return {"rows.hpp", "rows_kernel<true, " + rows, "rows_arguments<" + rows};
       case kernel_kind::tiled:
         return {"tiled/reduce.hpp", "tiled_reduce_kernel<subject, " + tiled,
                 "tiled_arguments<" + tiled};
