@@ -88,6 +88,20 @@ GPUARRAY_DETAIL_INLINE float wide_quotient(wide_float a, float_pair b, float inv
   return takes_root ? root_of(quotient) : quotient.high;
 }
 
+/// For a rare step. Shifting keeps the values in registers, with one copy of the code.
+template <int Size, class Use>
+GPUARRAY_DETAIL_INLINE void in_turn(const float (&values)[Size], const Use& use) {
+  float left[Size];
+  GPUARRAY_DETAIL_UNROLL
+  for (int i = 0; i < Size; ++i) left[i] = values[i];
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (int turn = 0; turn < Size; ++turn) {
+    use(left[0], turn);
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 1; i < Size; ++i) left[i - 1] = left[i];
+  }
+}
+
 /// For a result of 16 bits, the roundings within a group are too small to keep.
 template <bool IsExact, int Size>
 GPUARRAY_DETAIL_INLINE void add_floats(wide_float& total, const float (&values)[Size]) {
@@ -101,8 +115,8 @@ GPUARRAY_DETAIL_INLINE void add_floats(wide_float& total, const float (&values)[
   sum = normalised(sum);
   if (!is_finite_float(sum.high)) {
     sum = total;
-    GPUARRAY_DETAIL_UNROLL
-    for (const float value : values) sum = plus_product_in_double(sum, value, 1);
+    in_turn(values,
+            [&](float value, int /*index*/) { sum = plus_product_in_double(sum, value, 1); });
   }
   total = sum;
 }
@@ -122,8 +136,8 @@ GPUARRAY_DETAIL_INLINE void add_squares(wide_float& total, const float (&values)
   if (!has_full_precision(sum.high)) {
     if (are_zeros(values)) return;
     sum = total;
-    GPUARRAY_DETAIL_UNROLL
-    for (const float value : values) sum = plus_product_in_double(sum, value, value);
+    in_turn(values,
+            [&](float value, int /*index*/) { sum = plus_product_in_double(sum, value, value); });
   }
   total = sum;
 }

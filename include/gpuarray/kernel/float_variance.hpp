@@ -83,36 +83,46 @@ GPUARRAY_DETAIL_INLINE wide_float spread_of(const float_moments& s, float_pair c
   return exact.high < 0 ? float_pair{} : exact;
 }
 
-/// Values that agree in five bits are measured from `first`, which is one of them.
-template <int Size>
+/// Values that agree in five bits are measured from `first`, which is one of them. Where a group's
+/// sums are rounded, three bits are enough for that.
+template <bool IsExact, int Size>
 GPUARRAY_DETAIL_INLINE float centre_of(const float (&values)[Size], float first) {
   float reach = 0;
   GPUARRAY_DETAIL_UNROLL
   for (const float value : values)
     reach = libm::fmax(reach, libm::fabs(rounded::subtract(value, first)));
-  return 32 * reach < libm::fabs(first) ? first : 0;
+  return (IsExact ? 32 : 8) * reach < libm::fabs(first) ? first : 0;
 }
 
 /// Values that are not kept equal the centre.
-template <int Size>
+template <bool IsExact, int Size>
 GPUARRAY_DETAIL_INLINE void add_moments(float_moments& s, float_pair count,
                                         const float (&values)[Size], const bool (&is_kept)[Size]) {
   float deviations[Size];
   GPUARRAY_DETAIL_UNROLL
   for (int i = 0; i < Size; ++i) deviations[i] = rounded::subtract(values[i], s.centre);
-  const float largest = largest_of(deviations);
-  const float_moments next =
-      added(s, {0, group_sum(deviations, largest), group_squares(deviations, largest)});
+  float_moments group{0, {pairwise_sum<Size>(deviations), 0}, {}};
+  if constexpr (IsExact) {
+    const float largest = largest_of(deviations);
+    group = {0, group_sum(deviations, largest), group_squares(deviations, largest)};
+  } else {
+    GPUARRAY_DETAIL_UNROLL
+    for (const float each : deviations)
+      group.squares.high = libm::fma(each, each, group.squares.high);
+  }
+  const float_moments next = added(s, group);
   if (has_full_precision(next.squares.high) || are_zeros(deviations)) {
     if (is_finite_float(next.squares.high)) s = next;
     return;
   }
+  uint32 kept = 0;
   GPUARRAY_DETAIL_UNROLL
-  for (int i = 0; i < Size; ++i) {
-    if (!is_kept[i]) continue;
-    s = merged_in_double(s, count, {values[i], {}, {}}, {1, 0});
+  for (int i = 0; i < Size; ++i) kept |= static_cast<uint32>(is_kept[i]) << i;
+  in_turn(values, [&](float value, int index) {
+    if ((kept >> index & 1U) == 0) return;
+    s = merged_in_double(s, count, {value, {}, {}}, {1, 0});
     count = normalised({count.high, count.low + 1});
-  }
+  });
 }
 
 namespace reducer {
@@ -153,7 +163,7 @@ struct in_floats<variance<T, SkipsNan>, IsExact> : variance<T, SkipsNan> {
         for (int i = 0; i < Size; ++i) {
           if (SkipsNan && !is_kept[i]) taken[i] = part_of(first, part);
         }
-        own.centre = centre_of(taken, part_of(first, part));
+        own.centre = centre_of<IsExact>(taken, part_of(first, part));
       }
       if (SkipsNan || count < Size) {
         GPUARRAY_DETAIL_UNROLL
@@ -162,7 +172,7 @@ struct in_floats<variance<T, SkipsNan>, IsExact> : variance<T, SkipsNan> {
           if (part == 0 && !is_kept[i]) kept -= 1;
         }
       }
-      add_moments(own, s.count, taken, is_kept);
+      add_moments<IsExact>(own, s.count, taken, is_kept);
     }
     s.count = normalised({s.count.high, s.count.low + kept});
   }
