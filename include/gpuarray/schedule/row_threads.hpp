@@ -86,7 +86,7 @@ inline bool gains_from_fusing(const row_plan& work, const row_hardware& gpu) {
   }
   return work.longest <=
              (gpu.most_slices > 1 ? policy::longest_in_lone_cluster : policy::longest_lone_row) ||
-         work.rows() * gpu.most_slices >= policy::rows_that_fill_a_gpu;
+         work.rows() >= policy::rows_that_fill_a_gpu;
 }
 
 struct row_threads {
