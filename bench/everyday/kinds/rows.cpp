@@ -35,6 +35,12 @@ const kind rows_rows("rows", [](const kind& row) {
   row("layer_norm_64", [](f32 a, f32 weight, f32 bias) { return layer_norm(a, weight, bias); });
   row("layer_norm_768_bf16",
       [](bf16 a, bf16 weight, bf16 bias) { return layer_norm(a, weight, bias); });
+  row("softmax_columns", [](f32 a) { return softmax(a, 0); });
+  row("softmax_masked", [](f32 a, mask m) { return softmax(where(m, a, -1e9F), -1); });
+  row("softmax_gradient", [](f32 p, f32 g) { return p * (g - sum(p * g, -1, keepdims)); });
+  row("instance_norm", [](f32 a) {
+    return (a - mean(a, {2, 3}, keepdims)) / sqrt(var(a, {2, 3}, keepdims) + 1e-5);
+  });
   row("unit_vectors_3", [](f32 a) { return a / norm(a, none, -1, keepdims); });
   row("rescale_rows", [](f32 a) {
     const auto low = min(a, -1, keepdims);

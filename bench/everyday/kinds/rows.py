@@ -1,6 +1,6 @@
 """Statements that reduce each row and use the result along it."""
 
-from ..row import Array, Library, Row, Size, bf16, f16, f32, f64
+from ..row import Array, Library, Row, Size, bf16, f16, f32, f64, mask
 
 
 def rows(size: Size, library: Library) -> list[Row]:
@@ -14,6 +14,10 @@ def rows(size: Size, library: Library) -> list[Row]:
     def layer_norm(a: Array, weight: Array, bias: Array) -> Array:
         spread = xp.sqrt(a.var(-1, keepdims=True) + 1e-5)
         return (a - a.mean(-1, keepdims=True)) / spread * weight + bias
+
+    def instance_norm(a: Array) -> Array:
+        spread = xp.sqrt(a.var((2, 3), keepdims=True) + 1e-5)
+        return (a - a.mean((2, 3), keepdims=True)) / spread
 
     def rescale(a: Array) -> Array:
         low = xp.amin(a, -1)[:, None]
@@ -97,6 +101,29 @@ def rows(size: Size, library: Library) -> list[Row]:
             [bf16(n // 768, 768).signed(), bf16(768), bf16(768)],
             layer_norm,
             torch=lambda a, weight, bias: nn.layer_norm(a, bias.shape, weight, bias),
+        ),
+        Row(
+            "softmax_columns",
+            [f32(size(4096), size(16384)).signed()],
+            lambda a: softmax(a, 0),
+            torch=lambda a: torch.softmax(a, 0),
+        ),
+        Row(
+            "softmax_masked",
+            [f32(size(256), size(512), size(512)).signed(), mask(size(512), size(512))],
+            lambda a, m: softmax(xp.where(m, a, -1e9), -1),
+            torch=lambda a, m: torch.softmax(torch.where(m, a, -1e9), -1),
+        ),
+        Row(
+            "softmax_gradient",
+            [f32(n // 3000, size(3000)), f32(n // 3000, size(3000)).signed()],
+            lambda p, g: p * (g - (p * g).sum(-1, keepdims=True)),
+        ),
+        Row(
+            "instance_norm",
+            [f32(size(64), 256, size(56), size(56))],
+            instance_norm,
+            torch=lambda a: nn.instance_norm(a),
         ),
         Row(
             "unit_vectors_3",
