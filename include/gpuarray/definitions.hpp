@@ -56,6 +56,7 @@
 #include <gpuarray/eval/reduction.ipp>
 #include <gpuarray/eval/reduction_part.ipp>
 #include <gpuarray/eval/scan_schedule.ipp>
+#include <gpuarray/eval/scatter.ipp>
 #include <gpuarray/eval/statement.ipp>
 #include <gpuarray/eval/tiled_reduction.ipp>
 #include <gpuarray/eval/tree.ipp>

@@ -2,11 +2,13 @@
 #include <arrays/support.hpp>
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <random>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -140,6 +142,67 @@ TEST_CASE("take, put and add_at agree with a loop, with many equal indices") {
     CHECK(values_of(a) == written);
     a = counting(extent);
     add_at(a, on_device, values);
+    CHECK(values_of(a) == added);
+  }
+}
+
+TEST_CASE("put and add_at agree with a loop for sorted, skewed and very many indices") {
+  // The first is larger than a simulated GPU's cache, and the last has too many to screen.
+  for (const auto& [extent, count] : {std::pair{200003, 26000}, {5000, 9001}, {3, 66000}}) {
+    CAPTURE(extent);
+    ints indices = random_indices(static_cast<std::size_t>(count), extent);
+    for (std::size_t i = 0; i < 3000; ++i) indices[i] = static_cast<int>(i / 45) % extent;
+    for (std::size_t i = 3000; i < indices.size(); i += 3) indices[i] = 2;
+    ints written(static_cast<std::size_t>(extent));
+    ints added = written;
+    int value = -1000;
+    for (const int index : indices) {
+      written[from_front(index, extent)] = value;
+      added[from_front(index, extent)] += value++;
+    }
+    const auto a = ga::zeros<int>(extent);
+    add_at(a, ga::to_gpu(indices), counting(count, -1000));
+    CHECK(same_bytes(a.get(), added));
+    put(a, ga::to_gpu(indices), counting(count, -1000));
+    CHECK(same_bytes(a.get(), written));
+    indices[indices.size() / 2] = extent;
+    CHECK_REFUSES(put(a, ga::to_gpu(indices), counting(count)), index_error);
+    CHECK_REFUSES(add_at(a, ga::to_gpu(indices), 1), index_error);
+    CHECK_REFUSES(take(a, ga::to_gpu(indices)), index_error);
+    CHECK(same_bytes(a.get(), written));
+  }
+}
+
+TEST_CASE("rows are taken, written and added to, whole packs or not") {
+  for (const auto& [rows, width, first] :
+       {std::array{9, 8, 0}, {100, 8, 4}, {900, 12, 0}, {9, 8, 1}, {100, 67, 0}}) {
+    CAPTURE(rows, width, first);
+    const int count = 40;
+    const ints indices = random_indices(count, rows);
+    const auto on_device = ga::to_gpu(indices);
+    const auto fresh = [&] {
+      return ga::gpu_array(counting({rows, width + 4})(ga::every, ga::window(first, width)));
+    };
+    const ints before = fresh().get();
+    ints taken;
+    ints written = before;
+    ints added = before;
+    int value = 5000;
+    for (const int index : indices) {
+      for (int column = 0; column < width; ++column) {
+        const std::size_t place = from_front(index, rows) * static_cast<std::size_t>(width) +
+                                  static_cast<std::size_t>(column);
+        taken.push_back(before[place]);
+        written[place] = value;
+        added[place] += value++;
+      }
+    }
+    auto a = fresh();
+    CHECK(values_of(take(a, on_device, 0)) == taken);
+    a(on_device) = counting({count, width}, 5000);
+    CHECK(values_of(a) == written);
+    a = fresh();
+    add_at(a, on_device, counting({count, width}, 5000));
     CHECK(values_of(a) == added);
   }
 }

@@ -68,6 +68,9 @@ concept array_like = array_handle<X> || detail::is_expression<std::remove_cvref_
 /// An `array_like` of `bool`.
 template <class X>
 concept mask_like = array_like<X> && std::is_same_v<detail::element_t<X>, bool>;
+/// An `array_like` of integers.
+template <class X>
+concept integer_array_like = array_like<X> && detail::is_integer<detail::element_t<X>>;
 /// An `array_like` of numbers or `bool`, not of structs.
 template <class X>
 concept numeric_array_like =

@@ -31,10 +31,10 @@ struct lookup {
 
 template <class Indices>
 constexpr bool check_index_type() {
-  static_assert(is_integer<element_t<Indices>>,
+  static_assert(integer_array_like<Indices>,
                 "gpuarray: indices must be integers; select by a mask with a(mask), and convert "
                 "other numbers with astype<int>()");
-  return is_integer<element_t<Indices>>;
+  return integer_array_like<Indices>;
 }
 
 /// The device of the first that has one of its own. Those of `indices` have none.
@@ -53,13 +53,27 @@ std::optional<device> own_device(const Xs&... xs) {
   return found;
 }
 
+/// Null if every value of the type is in range, as a byte is for a table of 256.
+template <class Index>
+std::shared_ptr<index_check> check_for(device where, const taken_axes& taken) {
+  constexpr bool is_signed = is_signed_integer<Index>;
+  if constexpr (sizeof(Index) <= 2 && !is_signed) {
+    if (taken.places >> (8 * sizeof(Index)) != 0) return nullptr;
+  }
+  return std::make_shared<index_check>(where, taken, is_signed);
+}
+
+inline checked_index resolver_for(const taken_axes& taken,
+                                  const std::shared_ptr<index_check>& check) {
+  return {taken.extent, taken.places - 1, check ? check->cell() : nullptr};
+}
+
 template <bool IsFlattened, class Indices>
 auto checked_lookup(Indices&& indices, const taken_axes& taken, std::optional<device> where) {
   if (!where) where = indices.device();
-  auto check = std::make_shared<index_check>(*where, taken, is_signed_integer<element_t<Indices>>);
-  auto positions = make_call<int64>(checked_index{taken.extent, taken.places - 1, check->cell()},
-                                    std::forward<Indices>(indices));
-  tree_builder(access::tree(positions).whole, nullptr).skip({{}, where}, 0);  // as its cell is
+  std::shared_ptr<index_check> check = check_for<element_t<Indices>>(*where, taken);
+  auto positions = make_call<int64>(resolver_for(taken, check), std::forward<Indices>(indices));
+  place_on(access::tree(positions).whole, *where);  // as its cell is
   for (operand& input : access::tree(positions).inputs) input.feeds_check = true;
   return lookup<decltype(positions), IsFlattened>{std::move(positions), taken, std::move(check)};
 }
@@ -75,11 +89,12 @@ template <int Inputs>
 void set_steps(flattened_axes<Inputs>& along, std::span<const operand> inputs,
                const taken_axes& taken) {
   const plan merged = merged_axes(inputs, taken);
-  along.rank = merged.rank;
+  along.inner_rank = merged.rank - 1;
   for (int axis = 0; axis < merged.rank; ++axis) {
-    along.extents[axis] = merged.extent[axis];
-    for (int input = 0; input < Inputs; ++input)
-      along.axes[axis].steps[input] = merged[input].stride[axis];
+    const bool is_inner = axis < along.inner_rank;
+    if (is_inner) along.extents[axis] = wide_divider::by(merged.extent[axis]);
+    one_axis<Inputs>& own = is_inner ? along.inner[axis] : along.outermost;
+    for (int input = 0; input < Inputs; ++input) own.steps[input] = merged[input].stride[axis];
   }
 }
 
@@ -90,14 +105,6 @@ inline expression_of<position_arg> starts_of(operand& input, const selection_map
   access::tree(starts).whole = {map.extents, source.where};
   access::tree(starts).inputs[0] = as_table(std::move(input), map, std::move(checks));
   return starts;
-}
-
-/// A position of rank 0 that only carries checks.
-inline expression_of<position_arg> starts_of_nothing(index_checks checks) {
-  operand nothing;
-  nothing.view = {{}, {}, 0, 1};
-  nothing.is_position = true;
-  return starts_of(nothing, {}, {}, std::move(checks));
 }
 
 /// The axes of each lookup's positions are those of the map's block.

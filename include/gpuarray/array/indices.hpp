@@ -1,8 +1,8 @@
 // The indices whose values are on a device: arrays, masks, and ways to use them.
 #pragma once
 
+#include <gpuarray/array/assign.hpp>
 #include <gpuarray/array/gather.hpp>
-#include <gpuarray/array/gpu_array.hpp>
 #include <gpuarray/eval/compaction.hpp>
 
 #include <concepts>
@@ -13,10 +13,6 @@
 #include <vector>
 
 namespace gpuarray {
-
-/// An `array_like` of integers.
-template <class X>
-concept integer_array_like = array_like<X> && detail::is_integer<detail::element_t<X>>;
 
 /// What `clipped` returns.
 template <class Term>
@@ -89,12 +85,11 @@ mask_numbers numbers_of(const Mask& mask, std::optional<device> where) {
   refuse_in_capture("a selection, whose size depends on the data,");
   array_ref flags;
   if constexpr (array_handle<Mask>) {
-    flags = access::ref(mask);
-    if (!is_contiguous(flags.view)) flags = evaluator::copy<bool>(flags);
+    flags = contiguous_elements(mask);
   } else {
     auto lazy = as_expression(mask);
     if (!own_device(lazy)) access::tree(lazy).whole.where = where;
-    flags = access::ref(evaluator::create<bool>(std::move(lazy)));
+    flags = contiguous_elements(std::move(lazy));
   }
   return {{compacted<int64>(count_flags(flags), own_number{}), {}}, mask.shape()};
 }
@@ -205,9 +200,9 @@ auto lookup_of(const index_list<T>& index, const taken_axes& taken, const frame&
     own.named = taken.named + axis++ - taken.first;
     require_places(own, index.extents);
     auto along = checked_lookup<false>(each, own, source.where);
-    expression_of<position_arg> checks = starts_of_nothing({std::move(along.check)});
-    numbers = make_call<int64>(place_number<2>{{1, own.extent}}, numbers,
-                               std::move(along.positions), std::move(checks));
+    numbers =
+        make_call<int64>(place_number<2>{{1, own.extent}}, numbers, std::move(along.positions));
+    if (along.check) require_in_range(index_checks{along.check}, numbers.device());
   }
   return std::tuple(numbered_lookup{as_expression(numbers), taken});
 }

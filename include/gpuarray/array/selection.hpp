@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
 namespace gpuarray {
@@ -22,10 +23,32 @@ array_ref values_apart_from(const array_ref& target, Values&& values) {
     return may_overlap(target.located(), source.located()) ? evaluator::copy<K>(source) : source;
   } else {
     auto lazy = right_side<K>(std::forward<Values>(values));
-    tree_builder(access::tree(lazy).whole, nullptr).skip({{}, target.where()}, 0);
+    place_on(access::tree(lazy).whole, target.where());
     return access::ref(evaluator::create<public_t<K>>(std::move(lazy)));
   }
 }
+
+/// `indices` in contiguous memory that a write to `target` leaves alone.
+template <class Index>
+array_ref indices_apart_from(const array_ref& target, const array_ref& indices) {
+  const bool can_share =
+      is_contiguous(indices.view) && !may_overlap(target.located(), indices.located());
+  return can_share ? indices : evaluator::copy<Index>(indices);
+}
+
+/// The type of a selection's indices, if they are one array that a scatter can read as it is.
+template <class Term>
+struct stored_index {
+  using type = void;
+};
+template <class K, class Read, class Index>
+struct stored_index<call<K, Read, call<int64, checked_index, array_arg<Index>>, position_arg>> {
+  using type = Index;
+};
+template <class K, class Read>
+struct stored_index<call<K, Read, array_arg<int64>, position_arg>> {
+  using type = int64;
+};
 
 inline void require_values_fit(const shape& values, const shape& selected, bool is_mask) {
   if (!fits_into(values, selected)) {
@@ -70,17 +93,7 @@ class selected_elements : public expression<Term> {
   /// Broadcasts `values` to the selection. Of equal indices, the last wins.
   template <class X>
   void operator=(X&& values) && {
-    auto& built = detail::access::tree(*this);
-    const detail::array_ref target = built.inputs[built.count - 1].table->source;
-    detail::require_writable(target);
-    if constexpr (array_like<X>)
-      detail::require_values_fit(values.shape(), map_.extents, are_distinct_);
-    const auto source = detail::values_apart_from<element>(target, std::forward<X>(values));
-    if (this->size() == 0) return;
-    detail::write_places<detail::raw_t<element>>(
-        {target, detail::places_in(target.view, taken_), map_.rest_of(map_.starts_in(target.view)),
-         detail::place_numbers(std::move(*this), map_, taken_), are_distinct_},
-        source.with(map_.with_block_first(detail::stretched(source.view, map_.extents))));
+    write(std::forward<X>(values), false);
   }
   // NOLINTEND(misc-unconventional-assign-operator)
 
@@ -90,10 +103,50 @@ class selected_elements : public expression<Term> {
     if constexpr (array_like<X>) detail::require_values_fit(x.shape(), map_.extents, are_distinct_);
     detail::check_update_rank(map_.extents, x);
     auto values = detail::elementwise<Rule, Op>(std::as_const(*this), std::forward<X>(x));
-    std::move(*this) = std::move(values);
+    write(std::move(values), true);
   }
 
  private:
+  using stored_index = typename detail::stored_index<typename Term::term>::type;
+  using index = detail::conditional_t<std::is_void_v<stored_index>, detail::int64, stored_index>;
+
+  /// With `uses_indices`, computing `values` checks the indices.
+  template <class X>
+  void write(X&& values, bool uses_indices) {
+    auto& built = detail::access::tree(*this);
+    const detail::array_ref target = built.inputs[built.count - 1].table->source;
+    detail::require_writable(target);
+    if constexpr (array_like<X>)
+      detail::require_values_fit(values.shape(), map_.extents, are_distinct_);
+    const auto source = detail::values_apart_from<element>(target, std::forward<X>(values));
+    if (this->size() == 0) return;
+    detail::turn_indices indices = take_indices(target);
+    if (uses_indices) indices.checks.clear();
+    detail::write_places(
+        {target, detail::places_in(target.view, taken_), map_.rest_of(map_.starts_in(target.view))},
+        indices, source.with(map_.with_block_first(detail::stretched(source.view, map_.extents))),
+        detail::scatter_kernels_of<detail::raw_t<element>, index>);
+  }
+
+  detail::turn_indices take_indices([[maybe_unused]] const detail::array_ref& target) {
+    if constexpr (std::is_void_v<stored_index>) {
+      return detail::known_positions(detail::place_numbers(std::move(*this), map_, taken_),
+                                     are_distinct_);
+    } else {
+      const auto& built = detail::access::tree(*this);
+      detail::require_fresh(built.inputs, map_.extents);
+      const detail::operand& stored = built.inputs[0];
+      const detail::layout block = map_.block_of(detail::stretched(stored.view, map_.extents));
+      detail::turn_indices indices = detail::known_positions(
+          detail::indices_apart_from<index>(target, stored.with(block)), are_distinct_);
+      if constexpr (requires { detail::at<0>(built.term.args).op; }) {
+        indices.resolve = detail::at<0>(built.term.args).op;
+        indices.checks = built.inputs[1].table->checks;
+      }
+      return indices;
+    }
+  }
+
   detail::selection_map map_;
   std::array<detail::taken_axes, Count> taken_;
   bool are_distinct_;

@@ -57,7 +57,9 @@ template <class Body>
 void run_in_groups(device where, const in_groups<Body>& work, for_each_options options = {}) {
   if (work.count == 0) return;
   if (where.is_cpu()) return for_each_on_cpu(work.count, work, options.cpu_grain);
-  launch_task(where, work, divide_up(work.count, block_threads * Body::group_size));
+  launch_task(where, work,
+              std::max<std::int64_t>(divide_up(work.count, block_threads * Body::group_size),
+                                     screens_indices<Body> ? screening_blocks : 1));
   count_kernel();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/eval/gather.hpp>
+#include <gpuarray/eval/taken_runs.hpp>
 
 #include <memory>
 #include <utility>
@@ -34,7 +35,7 @@ GPUARRAY_DETAIL_DEFINE std::optional<plan> part_with_every_index(const plan& loo
   // Outside these bounds, the part takes longer than the GPU would idle after a wait for the whole.
   constexpr std::int64_t least_results = std::int64_t{1} << 22;
   constexpr std::int64_t most_indices = std::int64_t{1} << 16;
-  if (loops.size() < least_results || !may_refuse(inputs)) return {};
+  if (loops.size() < least_results) return {};
   unsigned varying = 0;
   int index = loops.outputs;
   for (const operand& input : inputs) {
@@ -51,6 +52,45 @@ GPUARRAY_DETAIL_DEFINE std::optional<plan> part_with_every_index(const plan& loo
   }
   if (part.size() > most_indices) return {};
   return part;
+}
+
+GPUARRAY_DETAIL_DEFINE taken_plan::taken_plan(const plan& loops, bool is_checked) {
+  // Shorter rows that are not whole packs would each be found several times.
+  constexpr std::int64_t least_uneven_row_bytes = 256;
+  // Below this size, the wait for a check outweighs the kernel.
+  constexpr std::int64_t most_quick_results = std::int64_t{1} << 17;
+  // The few blocks that screen are done before the others, if each index serves this many bytes.
+  constexpr std::int64_t least_bytes_per_index = 512;
+  const plan_operand& result = loops[0];
+  const plan_operand& indices = loops[1];
+  const plan_operand& starts = loops[2];
+  if (loops.rank > 3 || loops.size() > INT32_MAX || result.address % widest_access != 0) return;
+  std::int64_t count = 1;
+  std::int64_t results = 1;
+  bool is_dense = true;
+  for (int axis = 0; axis < loops.rank; results *= loops.extent[axis++]) {
+    if (result.stride[axis] != results || magnitude(indices.stride[axis]) > INT32_MAX ||
+        magnitude(starts.stride[axis]) > INT32_MAX) {
+      return;
+    }
+    walk.index_steps[axis] = static_cast<int>(indices.stride[axis]);
+    walk.table_steps[axis] = static_cast<int>(starts.stride[axis]);
+    if (indices.stride[axis] == 0) continue;
+    is_dense &= indices.stride[axis] == count;
+    count *= loops.extent[axis];
+  }
+  for (int axis = 0; axis < 2; ++axis)
+    walk.extents[axis] = divider::by(static_cast<uint32>(loops.extent[axis]));
+  walk.start = starts.address;
+  if (is_checked && is_dense &&
+      (count <= early_check::most_quick_indices ||
+       count * least_bytes_per_index <= results * result.item_size)) {
+    screened = count;
+  }
+  const std::int64_t row_bytes = loops.extent[0] * result.item_size;
+  const bool has_rows = indices.stride[0] == 0 && starts.stride[0] == 1 &&
+                        (row_bytes % widest_access == 0 || row_bytes >= least_uneven_row_bytes);
+  is_worthwhile = has_rows || (screened > 0 && results <= most_quick_results);
 }
 
 }  // namespace gpuarray::detail

@@ -24,9 +24,9 @@ bool conflicts(const array_ref& target, const operand& input);
 bool may_refuse(std::span<const operand> inputs);
 
 /// After such a pass, waits and throws. A capture leaves that to the waits after its replays.
-/// With `checked`, it waits only for that point, by which every index has been used.
+void require_in_range(const index_checks& checks, device where, const early_check* early = nullptr);
 void require_in_range(std::span<const operand> inputs, device where,
-                      const event* checked = nullptr);
+                      const early_check* early = nullptr);
 
 /// The `array_use` of all the arrays of one pass, tables and those inside lazy reductions included.
 class pass_use {

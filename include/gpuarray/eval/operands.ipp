@@ -51,40 +51,44 @@ GPUARRAY_DETAIL_DEFINE bool conflicts(const array_ref& target, const operand& in
   return shares_memory(target, input) && !same_elements(target.located(), input.located());
 }
 
-inline void collect_checks(std::span<const operand> inputs, index_checks& found) {
+/// Whether `inputs` have any checks. With `found`, it lists them all there.
+inline bool find_checks(std::span<const operand> inputs, index_checks* found) {
+  bool has_any = false;
   for (const operand& input : inputs) {
     if (input.table) {
-      for (const std::shared_ptr<index_check>& each : input.table->checks) found.push_back(each);
-      collect_checks({&input.table->source, 1}, found);
+      const index_checks& own = input.table->checks;
+      if (found != nullptr) found->insert(found->end(), own.begin(), own.end());
+      has_any |= find_checks({&input.table->source, 1}, found) || !own.empty();
     } else if (const deferred* reduction = deferred_in(input)) {
-      collect_checks(reduction->inputs, found);
+      has_any |= find_checks(reduction->inputs, found);
     }
   }
+  return has_any;
 }
 
 GPUARRAY_DETAIL_DEFINE bool may_refuse(std::span<const operand> inputs) {
-  index_checks found;
-  collect_checks(inputs, found);
-  return !found.empty() && active_recorder == nullptr;
+  return active_recorder == nullptr && find_checks(inputs, nullptr);
 }
 
-GPUARRAY_DETAIL_DEFINE void require_in_range(std::span<const operand> inputs, device where,
-                                             const event* checked) {
-  index_checks found;
-  collect_checks(inputs, found);
-  if (found.empty()) return;
-  if (active_recorder != nullptr) return active_recorder->note_checks(found);
+GPUARRAY_DETAIL_DEFINE void require_in_range(const index_checks& checks, device where,
+                                             const early_check* early) {
+  if (checks.empty()) return;
+  if (active_recorder != nullptr) return active_recorder->note_checks(checks);
   if (where.is_gpu()) {
     const gpu_guard guard(where);
-    if (checked != nullptr)
-      check(cudaEventSynchronize(checked->native()), "waiting for a check of indices");
+    bool must_finish = early == nullptr || !early->try_wait();
     // A kernel that will store to a cell has to end before the cell is used again.
-    bool must_finish = checked == nullptr;
-    for (const std::shared_ptr<index_check>& each : found) must_finish |= each->has_refused();
+    for (const std::shared_ptr<index_check>& each : checks) must_finish |= each->has_refused();
     if (must_finish) wait_for_stream();
   }
   report_replayed_indices();
-  for (const std::shared_ptr<index_check>& each : found) each->throw_if_refused();
+  for (const std::shared_ptr<index_check>& each : checks) each->throw_if_refused();
+}
+
+GPUARRAY_DETAIL_DEFINE void require_in_range(std::span<const operand> inputs, device where,
+                                             const early_check* early) {
+  index_checks found;
+  if (find_checks(inputs, &found)) require_in_range(found, where, early);
 }
 
 GPUARRAY_DETAIL_DEFINE plan make_plan(const shape& extents, std::span<const array_ref> outputs,

@@ -1,8 +1,8 @@
-// Writes to the places that an array of numbers names.
+// Writes to the places that an array of indices names.
 #pragma once
 
 #include <gpuarray/backend/for_each.hpp>
-#include <gpuarray/core/rearrange.hpp>
+#include <gpuarray/eval/operands.hpp>
 #include <gpuarray/kernel/indexing/put.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
 
@@ -11,26 +11,33 @@
 
 namespace gpuarray::detail {
 
-/// Rows of `target`, one for each turn.
-struct scattered_rows {
-  const array_ref& target;
-  /// The first element of every row that could be named, and the elements of one.
-  layout starts;
-  layout within;
-  /// Each turn's row, by its number in `starts`. It is contiguous.
-  array_ref numbers;
+/// The index of each turn, in contiguous memory that the scatter leaves alone.
+struct turn_indices {
+  array_ref array;
+  checked_index resolve;
+  /// Empty if they have been checked.
+  index_checks checks;
   bool are_distinct = false;
+
+  template <class Index>
+  checked_indices<Index> as() const {
+    return {elements_of<Index>(array), resolve};
+  }
 };
 
-inline numbering numbering_of(layout view) {
-  try_reshape(view, view.size());
-  numbering order{view.rank(), {}, {}};
-  for (int axis = 0; axis < view.rank(); ++axis) {
-    order.extents[axis] = view.extents[axis];
-    order.steps[axis] = view.steps[axis];
-  }
-  return order;
+/// For positions from the front, or `no_position`.
+inline turn_indices known_positions(const array_ref& positions, bool are_distinct = false) {
+  return {positions, {0, INT64_MAX, nullptr}, {}, are_distinct};
 }
+
+/// The first element of every row of `target` that could be named, and the elements of one.
+struct scattered_rows {
+  const array_ref& target;
+  layout starts;
+  layout within;
+};
+
+numbering numbering_of(layout view);
 
 template <class T>
 numbered<T> numbered_elements(const array_ref& array) {
@@ -38,47 +45,82 @@ numbered<T> numbered_elements(const array_ref& array) {
 }
 
 template <class T>
-indexed_rows<T> rows_of(const scattered_rows& rows) {
+numbered_rows<T> rows_of(const scattered_rows& rows) {
   return {{elements_of<T>(rows.target), numbering_of(rows.starts)},
           numbering_of(rows.within),
-          rows.within.size(),
-          elements_of<int64>(rows.numbers)};
+          wide_divider::by(rows.within.size())};
 }
 
-/// A hash table for this many indices is at most half full.
-inline std::int64_t slots_for(std::int64_t turns) {
-  std::int64_t slots = 2;
-  while (slots < 2 * turns) slots *= 2;
-  return slots;
+/// An empty table with room for `turns` of `rows` rows, which `memory` then owns.
+turn_table make_turn_table(device where, std::int64_t turns, std::int64_t rows, array_ref& memory);
+
+/// Some of the turns, and what is known of their order.
+struct turn_batch {
+  const turn_indices& indices;
+  std::int64_t first;
+  std::int64_t count;
+  turn_table table;
+};
+
+/// One launch of `find_last_turns`. It only checks if there are no rows.
+struct turn_search {
+  std::int64_t first_row = 0;
+  std::int64_t row_count = 0;
+  bool looks_first = false;
+  uint8* reports = nullptr;
+};
+
+template <class Index>
+void search_turns(const turn_batch& turns, const turn_search& search) {
+  const checked_indices<Index> indices{elements_of<Index>(turns.indices.array) + turns.first,
+                                       turns.indices.resolve};
+  const bool only_screens = search.row_count == 0 && search.reports != nullptr;
+  run_in_groups<find_last_turns<Index>>(turns.indices.array.where(),
+                                        {only_screens ? 1 : turns.count,
+                                         {{indices, turns.count, search.reports},
+                                          turns.table,
+                                          search.first_row,
+                                          static_cast<uint64>(search.row_count),
+                                          search.looks_first}});
 }
+
+using turn_searcher = void (*)(const turn_batch&, const turn_search&);
+
+/// Waits, and throws `index_error`. A capture leaves that to the kernel that uses them.
+void check_turns(const turn_indices& indices, turn_searcher search);
+
+template <class Raw, class Index>
+void write_turns(const turn_batch& turns, const scattered_rows& rows, const array_ref& values,
+                 bool goes_by_rows) {
+  const std::int64_t row_size = rows.within.size();
+  const bool is_ordered = turns.indices.are_distinct || turns.table.slots != nullptr;
+  run_in_groups<write_indexed<Raw, Index>>(
+      rows.target.where(),
+      {(goes_by_rows ? rows.starts.size() : turns.count) * row_size,
+       {{elements_of<Index>(turns.indices.array) + turns.first, turns.indices.resolve},
+        rows_of<Raw>(rows),
+        numbered_elements<Raw>(values),
+        wide_divider::by(values.view.size()),
+        turns.first * row_size,
+        turns.table,
+        goes_by_rows}},
+      is_ordered ? for_each_options{} : cpu_in_order);
+}
+
+struct scatter_kernels {
+  using writer = void (*)(const turn_batch&, const scattered_rows&, const array_ref&, bool);
+
+  turn_searcher search;
+  writer write_elements;
+  writer write_packs;
+};
+
+template <class Raw, class Index>
+inline constexpr scatter_kernels scatter_kernels_of{search_turns<Index>, write_turns<Raw, Index>,
+                                                    write_turns<opaque_item<widest_access>, Index>};
 
 /// `values` are taken in C order. Of the turns that name one row, the last wins.
-template <class Raw>
-void write_places(const scattered_rows& rows, const array_ref& values) {
-  const device where = rows.target.where();
-  const profiler_range range("gpuarray::put");
-  const array_use reading(values, use::read);
-  const array_use writing(rows.target, use::write);
-  write_indexed<Raw> write{rows_of<Raw>(rows), numbered_elements<Raw>(values), values.view.size(),
-                           nullptr};
-  const std::int64_t turns = rows.numbers.view.size();
-  const std::int64_t row_size = rows.within.size();
-  if (rows.are_distinct || turns == 1) {
-    for_each_index(where, turns * row_size, write);
-  } else if (where.is_cpu()) {
-    for_each_index(where, turns * row_size, write, cpu_in_order);
-  } else {
-    // Threads have no order, so each row first learns which of its turns is the last.
-    const std::int64_t slots = std::min(slots_for(turns), rows.starts.size());
-    const array_ref table = zeroed(where, slots, sizeof(uint64));
-    for_each_index(where, turns,
-                   find_last_turns{{write.target.indices, elements_of<uint64>(table),
-                                    static_cast<uint64>(slots)},
-                                   slots == rows.starts.size()});
-    write.last_turns = elements_of<uint64>(table);
-    for_each_index(where, slots * row_size, write);
-  }
-  log_write(rows.target);
-}
+void write_places(const scattered_rows& rows, const turn_indices& indices, const array_ref& values,
+                  const scatter_kernels& kernels);
 
 }  // namespace gpuarray::detail

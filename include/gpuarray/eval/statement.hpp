@@ -3,6 +3,7 @@
 
 #include <gpuarray/backend/cpu/loop.hpp>
 #include <gpuarray/backend/gpu/launch.hpp>
+#include <gpuarray/eval/taken_runs.hpp>
 #include <gpuarray/eval/tree.hpp>
 
 #include <cstddef>
@@ -18,6 +19,7 @@ struct loop_pair {
   gpu_loop on_gpu;
   erased_type term_type;
   bool is_masked;
+  gather_copier copy_gather;  // null unless the term only copies through indices
 };
 
 struct statement {

@@ -13,6 +13,25 @@
 
 namespace gpuarray::detail {
 
+inline void run_on_gpu(device where, const loop_pair& loops, const void* term, plan& nest,
+                       std::span<const operand> inputs) {
+  const bool is_checked = may_refuse(inputs);
+  std::optional<plan> part = is_checked ? part_with_every_index(nest, inputs) : std::nullopt;
+  simplify(nest);
+  early_check early(where);
+  if (loops.copy_gather == nullptr ||
+      !loops.copy_gather(where, nest, term, is_checked ? &early : nullptr)) {
+    if (part) {
+      simplify(*part);
+      launch_elementwise(where, *part, loops.on_gpu, term);
+      early.mark_stream();
+    }
+    launch_elementwise(where, nest, loops.on_gpu, term);
+    count_kernel();
+  }
+  require_in_range(inputs, where, &early);
+}
+
 inline void run_loops(const loop_pair& loops, const void* term, std::span<const array_ref> targets,
                       std::span<const operand> inputs) {
   const profiler_range range("gpuarray::elementwise");
@@ -20,19 +39,9 @@ inline void run_loops(const loop_pair& loops, const void* term, std::span<const 
   plan nest = make_plan(targets[0].view.extents, targets, inputs);
   nest.is_masked = loops.is_masked;
   const device where = targets[0].where();
-  // The host then waits only for that part, while the GPU goes on with the whole.
-  std::optional<event> checked;
-  if (std::optional<plan> part =
-          where.is_gpu() ? part_with_every_index(nest, inputs) : std::nullopt) {
-    simplify(*part);
-    launch_elementwise(where, *part, loops.on_gpu, term);
-    const device_scope scope(where);
-    checked.emplace().record();
-  }
+  if (where.is_gpu()) return run_on_gpu(where, loops, term, nest, inputs);
   simplify(nest);
-  if (where.is_gpu()) {
-    launch_elementwise(where, nest, loops.on_gpu, term);
-  } else if (active_recorder != nullptr) {
+  if (active_recorder != nullptr) {
     run_or_record([nest, loop = loops.on_cpu, kept = copy_of(term, loops.term_type)] {
       plan scratch = nest;
       run_on_cpu(scratch, loop, kept.get());
@@ -41,7 +50,7 @@ inline void run_loops(const loop_pair& loops, const void* term, std::span<const 
     run_on_cpu(nest, loops.on_cpu, term);
   }
   count_kernel();
-  require_in_range(inputs, where, checked ? &*checked : nullptr);
+  require_in_range(inputs, where);
 }
 
 /// For targets that no input overlaps with another layout.

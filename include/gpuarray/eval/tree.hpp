@@ -49,6 +49,12 @@ struct frame {
   std::optional<device> where;
 };
 
+/// Gives `whole` that device, or throws if it has another.
+inline void place_on(frame& whole, device where) {
+  if (whole.where) require_same_device(*whole.where, where);
+  whole.where = where;
+}
+
 /// Collects the operands and the frame of a node from those of its arguments.
 class tree_builder {
  public:
@@ -70,8 +76,6 @@ class tree_builder {
   void widen(const frame& part);
 
   void widen(const shape& extents);
-
-  void locate(device where);
 
   frame& whole_;
   operand* next_;

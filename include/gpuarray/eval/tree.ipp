@@ -14,7 +14,7 @@ GPUARRAY_DETAIL_DEFINE void narrow_reading(operand& input) {
 GPUARRAY_DETAIL_DEFINE void tree_builder::add(array_ref array) {
   widen(array.view.extents);
   if (array.memory) {
-    locate(array.memory->where);
+    place_on(whole_, array.memory->where);
     if (!array.memory->is_deferred) {
       next_->since = array.memory->writes.watch(array.view, current_capture());
     }
@@ -45,7 +45,7 @@ GPUARRAY_DETAIL_DEFINE void tree_builder::take(const frame& part, std::span<oper
 
 GPUARRAY_DETAIL_DEFINE void tree_builder::widen(const frame& part) {
   widen(part.extents);
-  if (part.where) locate(*part.where);
+  if (part.where) place_on(whole_, *part.where);
 }
 
 GPUARRAY_DETAIL_DEFINE void tree_builder::widen(const shape& extents) {
@@ -54,11 +54,6 @@ GPUARRAY_DETAIL_DEFINE void tree_builder::widen(const shape& extents) {
   } else if (!extents.empty() && extents != whole_.extents) {
     whole_.extents = broadcast_shapes(whole_.extents, extents);
   }
-}
-
-GPUARRAY_DETAIL_DEFINE void tree_builder::locate(device where) {
-  if (whole_.where) require_same_device(*whole_.where, where);
-  whole_.where = where;
 }
 
 }  // namespace gpuarray::detail

@@ -3,28 +3,27 @@
 
 #include <gpuarray/kernel/ops/arithmetic.hpp>
 
-#if defined(_MSC_VER)
-extern "C" long long _InterlockedCompareExchange64(volatile long long*, long long, long long);
-#endif
-
 namespace gpuarray::detail {
 
+// These are atomic only on the GPU. On the CPU one thread makes all the updates of an element,
+// which also keeps the order of additions fixed.
+
 /// Stores `value` if the word holds `expected`. Returns what it held.
-GPUARRAY_DETAIL_INLINE uint64 compare_and_swap(uint64* word, uint64 expected, uint64 value) {
+GPUARRAY_DETAIL_INLINE uint32 compare_and_swap(uint32* word, uint32 expected, uint32 value) {
 #if defined(__CUDA_ARCH__)
   return atomicCAS(word, expected, value);
-#elif defined(_MSC_VER)
-  return _InterlockedCompareExchange64(reinterpret_cast<int64*>(word), value, expected);
 #else
-  return __sync_val_compare_and_swap(word, expected, value);
+  const uint32 held = *word;
+  if (held == expected) *word = value;
+  return held;
 #endif
 }
 
-GPUARRAY_DETAIL_INLINE void raise_to(uint64* word, uint64 value) {
+GPUARRAY_DETAIL_INLINE void raise_to(uint32* word, uint32 value) {
 #if defined(__CUDA_ARCH__)
   atomicMax(word, value);
 #else
-  for (uint64 seen = 0; seen < value;) seen = compare_and_swap(word, seen, value);
+  if (*word < value) *word = value;
 #endif
 }
 
@@ -55,8 +54,7 @@ GPUARRAY_DETAIL_INLINE void add_keeping_subnormals(float* element, float value) 
 }
 #endif
 
-/// For parts of 4 or 8 bytes. It is atomic only on the GPU: on the CPU one thread makes all the
-/// additions to an element, which keeps their order fixed.
+/// For parts of 4 or 8 bytes.
 template <class T>
 GPUARRAY_DETAIL_INLINE void add_to(T* element, T value) {
 #if defined(__CUDA_ARCH__)

@@ -3,10 +3,11 @@
 //   group_size            how many indices a thread takes;
 //   read(index)           what `write` needs. All the threads of a block call it together;
 //   write(index, item).
-// A body with a member `screen` runs that first.
+// If it also has `screen_indices()`, that runs first, and the grid has enough blocks for it.
 #pragma once
 
 #include <gpuarray/kernel/access.hpp>
+#include <gpuarray/kernel/indexing/screen.hpp>
 
 namespace gpuarray::detail {
 
@@ -23,7 +24,7 @@ struct in_groups {
 
 template <class Body>
 GPUARRAY_DETAIL_DEVICE void run_thread(const in_groups<Body>& args) {
-  if constexpr (requires { args.body.screen; }) args.body.screen.run();
+  if constexpr (screens_indices<Body>) args.body.screen_indices();
   constexpr int size = Body::group_size;
   const int64 start = int64{blockIdx.x} * (size * block_threads);
   const int64 left = args.count - start;

@@ -10,8 +10,9 @@ struct replicate_policy {
   static constexpr std::int64_t most_computed_copies = 8;
   /// Below this size, a launch that shortens the searches takes longer than it saves.
   static constexpr std::int64_t least_marked_bytes = std::int64_t{1} << 21;
-  /// About this many elements lie between two marks.
+  /// About this many elements lie between two marks, or fewer if they have many copies.
   static constexpr std::int64_t elements_per_mark = 8;
+  static constexpr std::int64_t most_copies_per_mark = 512;
 };
 
 inline void require_count(std::int64_t count) {
@@ -141,7 +142,8 @@ GPUARRAY_DETAIL_DEFINE uneven_repeat::uneven_repeat(const array_ref& array, int 
             nullptr,
             0};
   if (byte_count(result) < replicate_policy::least_marked_bytes) return;
-  const std::int64_t wanted = divide_up(length, replicate_policy::elements_per_mark);
+  const std::int64_t wanted = std::max(divide_up(length, replicate_policy::elements_per_mark),
+                                       counts.total / replicate_policy::most_copies_per_mark);
   while (counts.total >> source.mark_shift > wanted) ++source.mark_shift;
   mark_count = (counts.total >> source.mark_shift) + 2;
 }

@@ -4,6 +4,9 @@
 #include <gpuarray/core/device.hpp>
 #include <gpuarray/core/selection.hpp>
 
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -41,6 +44,33 @@ class index_check {
 };
 
 using index_checks = std::vector<std::shared_ptr<index_check>>;
+
+/// A point in a GPU's work by which every index has been checked. The host waits only for that,
+/// while the GPU goes on.
+class early_check {
+ public:
+  /// A screening of this many takes no longer than the end of a kernel takes to reach the host.
+  static constexpr std::int64_t most_quick_indices = 1 << 16;
+
+  explicit early_check(device where) : where_(where) {}
+  ~early_check();
+  early_check(const early_check&) = delete;
+  early_check& operator=(const early_check&) = delete;
+
+  /// The point is where the next kernel's `index_screen` has written to these reports.
+  uint8* expect_screening();
+
+  /// The point is the end of the work so far.
+  void mark_stream();
+
+  /// Returns false if there is no such point. The caller holds a `gpu_guard`.
+  bool try_wait() const;
+
+ private:
+  device where_;
+  uint64* reports_ = nullptr;
+  cudaEvent_t marked_ = nullptr;
+};
 
 /// A graph with these checks has been given to the current stream of `where`.
 void watch_replay(device where, const std::shared_ptr<const index_checks>& checks);

@@ -1,10 +1,12 @@
 // Defines what index_check.hpp declares.
 #pragma once
 
+#include <gpuarray/kernel/indexing/screen.hpp>
 #include <gpuarray/runtime/index_check.hpp>
 #include <gpuarray/runtime/stream.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdlib>
 #include <mutex>
@@ -98,6 +100,40 @@ GPUARRAY_DETAIL_DEFINE std::string index_check::explain(uint64 bits) const {
   const std::string index = is_signed_ ? message({static_cast<int64>(bits)}) : message({bits});
   return out_of_bounds(name_of_index(index, taken_.extent - taken_.places + 1), taken_.named,
                        taken_.extent);
+}
+
+GPUARRAY_DETAIL_DEFINE early_check::~early_check() {
+  if (reports_ != nullptr) state_of<refusal_cells>(where_).give_back(reports_);
+  if (marked_ != nullptr) discard(cudaEventDestroy(marked_));
+}
+
+GPUARRAY_DETAIL_DEFINE uint8* early_check::expect_screening() {
+  static_assert(screening_blocks == sizeof *reports_);
+  reports_ = state_of<refusal_cells>(where_).take();
+  return reinterpret_cast<uint8*>(reports_);
+}
+
+GPUARRAY_DETAIL_DEFINE void early_check::mark_stream() {
+  const gpu_guard guard(where_);
+  check(cudaEventCreateWithFlags(&marked_, cudaEventDisableTiming), "creating an event");
+  check(cudaEventRecord(marked_, current_stream()), "recording an event");
+}
+
+GPUARRAY_DETAIL_DEFINE bool early_check::try_wait() const {
+  if (marked_ != nullptr) check(cudaEventSynchronize(marked_), "waiting for a check of indices");
+  if (reports_ == nullptr) return marked_ != nullptr;
+  // Some drivers hold a launch back until they are asked about it. After a long time a kernel may
+  // have failed, and waiting for its end adds little.
+  using std::chrono::microseconds;
+  constexpr uint64 all_reported = 0x0101010101010101;
+  const auto start = std::chrono::steady_clock::now();
+  for (const microseconds limit : {microseconds(30), microseconds(2000)}) {
+    do {
+      if (std::atomic_ref(*reports_).load() == all_reported) return true;
+    } while (std::chrono::steady_clock::now() - start < limit);
+    check_finished(cudaStreamQuery(current_stream()), "waiting for a check of indices");
+  }
+  return false;
 }
 
 /// The replays that may yet store an index. They keep their cells from being used again.

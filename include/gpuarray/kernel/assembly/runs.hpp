@@ -4,7 +4,7 @@
 // source has `run_at(number)`, for the number of a unit of the result in C order.
 #pragma once
 
-#include <gpuarray/kernel/access.hpp>
+#include <gpuarray/kernel/in_groups.hpp>
 
 namespace gpuarray::detail {
 
@@ -89,6 +89,12 @@ struct copy_runs {
   unit_target target;
   Source source;
 
+  GPUARRAY_DETAIL_INLINE void screen_indices() const
+    requires screens_indices<Source>
+  {
+    source.screen_indices();
+  }
+
   GPUARRAY_DETAIL_INLINE pack_bits read(int64 pack) const {
     unit_run run = source.run_at(pack * size);
     const unit* place = static_cast<const unit*>(run.base) + run.offset;
@@ -103,8 +109,13 @@ struct copy_runs {
     if constexpr (Bytes < 4) {
       if (is_dense && run.count * uint64{Bytes} >= widest_access + 3) return load_unaligned(place);
     }
-    const int present = units_in(pack);
     unit items[size];
+    if (run.step == 0 && run.count >= size) {
+      const unit only = value_at(run, place);
+      for (unit& item : items) item = only;
+      return bit_cast<pack_bits>(items);
+    }
+    const int present = units_in(pack);
     GPUARRAY_DETAIL_UNROLL
     for (int i = 0; i < size; ++i) {
       if (i > 0 && i < present) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/kernel/flat_reader.hpp>
+#include <gpuarray/kernel/wide_divider.hpp>
 
 namespace gpuarray::detail {
 
@@ -21,19 +22,16 @@ struct one_axis {
 template <int Inputs>
 struct flattened_axes {
   GPUARRAY_DETAIL_NAMED("indexing/gather.hpp", "", flattened_axes, number_argument<Inputs>);
-  int64 rank;
-  int64 extents[max_rank];
-  one_axis<Inputs> axes[max_rank];
+  int64 inner_rank;
+  wide_divider extents[max_rank - 1];
+  one_axis<Inputs> inner[max_rank - 1];
+  one_axis<Inputs> outermost;
 
   GPUARRAY_DETAIL_INLINE void advance(int64 number, int64 (&offsets)[Inputs]) const {
-    int axis = 0;
     GPUARRAY_DETAIL_NO_UNROLL
-    for (; axis + 1 < rank; ++axis) {
-      const int64 outer = number / extents[axis];
-      axes[axis].advance(number - outer * extents[axis], offsets);
-      number = outer;
-    }
-    axes[axis].advance(number, offsets);
+    for (int axis = 0; axis < static_cast<int>(inner_rank); ++axis)
+      inner[axis].advance(extents[axis].split(number), offsets);
+    outermost.advance(number, offsets);
   }
 };
 

@@ -13,13 +13,19 @@ struct checked_index {
   GPUARRAY_DETAIL_NAMED("indexing/resolve_index.hpp", "", checked_index);
   int64 extent;
   int64 last;
-  uint64* refused;  // stays 0 if all is well, since 0 is in range
+  uint64* refused;  // stays 0 if all is well, since 0 is in range; null if nobody asks
 
   template <class Index>
   GPUARRAY_DETAIL_INLINE int64 operator()(Index index) const {
+    if constexpr (sizeof(Index) <= 4) {
+      // A GPU has only 32-bit arithmetic, and what follows gains from knowing that the result fits.
+      const auto most = static_cast<uint32>(last < 0x7fffffff ? last : 0x7fffffff);
+      if (static_cast<uint32>(index) <= most) return static_cast<uint32>(index);
+    }
     const auto bits = static_cast<uint64>(static_cast<int64>(index));
     const uint64 from_front = is_negative(index) ? bits + static_cast<uint64>(extent) : bits;
     if (from_front <= static_cast<uint64>(last)) return static_cast<int64>(from_front);
+    if (refused == nullptr) return no_position;
     // Any one will do. It is the host's memory, where a GPU's atomics would queue for minutes.
 #if defined(__CUDA_ARCH__) || defined(_MSC_VER)
     *refused = bits;
@@ -36,7 +42,6 @@ struct clipped_index {
 
   template <class Index>
   GPUARRAY_DETAIL_INLINE int64 operator()(Index index) const {
-    // A GPU has only 32-bit arithmetic, and what follows gains from knowing that the result fits.
     using word = conditional_t<sizeof(Index) <= 4, uint32, uint64>;
     constexpr auto widest = static_cast<int64>(static_cast<word>(~0ULL >> 1));
     const auto most = static_cast<word>(last < widest ? last : widest);

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <gpuarray/array/selection.hpp>
+#include <gpuarray/kernel/indexing/add_at.hpp>
 #include <gpuarray/ops/create.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 namespace gpuarray {
@@ -30,73 +33,91 @@ auto values_for(std::int64_t count, Values&& values) {
   }
 }
 
-/// The positions from the front that `indices` give, checked, in a contiguous array.
+/// `indices` for the axes `taken` of `target`, yet to be checked.
 template <class Indices>
-array_ref checked_positions(Indices&& indices, device where, const taken_axes& taken) {
-  array_ref result;
-  if constexpr (check_index_type<Indices>()) {
-    require_places(taken, indices.shape());
-    auto along = checked_lookup<false>(std::forward<Indices>(indices), taken, where);
-    result = access::ref(evaluator::create<std::int64_t>(
-        make_call<int64>(place_number<1>{{1}}, std::move(along.positions),
-                         starts_of_nothing({std::move(along.check)}))));
-  }
-  return result;
+turn_indices turns_for(const array_ref& target, Indices&& indices, const taken_axes& taken) {
+  using index = element_t<Indices>;
+  require_places(taken, indices.shape());
+  const array_ref stored = values_apart_from<index>(target, std::forward<Indices>(indices));
+  const std::shared_ptr<index_check> check = check_for<index>(target.where(), taken);
+  return {indices_apart_from<index>(target, stored), resolver_for(taken, check),
+          check ? index_checks{check} : index_checks{}};
 }
 
-/// Those of `array` along its first axis. With no `numbers`, all of them.
-inline scattered_rows first_axis_rows(const array_ref& array, const array_ref& numbers) {
-  return {array,
-          {array.view.extents[0], array.view.steps[0], 0, 1},
-          indexed(array.view, {index_item(0)}),
-          numbers};
+inline scattered_rows first_axis_rows(const array_ref& array) {
+  layout within = array.view.origin();
+  for (int axis = 1; axis < array.view.rank(); ++axis)
+    within.add_axis(array.view.extents[axis], array.view.steps[axis]);
+  return {array, {array.view.extents[0], array.view.steps[0], 0, 1}, within};
 }
 
 /// `values` have the shape of the selection.
-template <class Total, class K>
-void add_rows(const array_ref& target, const array_ref& indices, const array_ref& values) {
-  const add_indexed<Total, K> add{rows_of<Total>(first_axis_rows(target, indices)),
-                                  numbered_elements<stored_t<K>>(values)};
-  for_each_index(target.where(), values.view.size(), add, cpu_in_order);
+template <class Total, class K, class Index>
+void add_rows(const array_ref& target, const turn_indices& indices, const array_ref& values) {
+  using policy = add_at_policy;
+  const std::int64_t count = values.view.size();
+  add_indexed<Total, K, Index> add{indices.as<Index>(),
+                                   rows_of<Total>(first_axis_rows(target)),
+                                   numbered_elements<stored_t<K>>(values),
+                                   count,
+                                   1,
+                                   false};
+  if (target.where().is_cpu()) return for_each_on_cpu(count, add, cpu_in_order.cpu_grain);
+  constexpr std::int64_t round = std::int64_t{policy::loads} * block_threads;
+  add.keeps_totals = count >= policy::kept_totals && target.view.size() < INT32_MAX &&
+                     (add.target.row_size.divisor <= policy::longest_kept_row ||
+                      target.view.size() <= policy::kept_totals);
+  if (add.keeps_totals) {
+    const std::int64_t reuse = std::clamp<std::int64_t>(
+        count / policy::kept_totals / policy::least_blocks, 1, policy::most_reuse);
+    add.rounds = static_cast<int>(reuse * policy::kept_totals / round);
+  }
+  launch_task(
+      target.where(), add, divide_up(count, add.rounds * round),
+      add.keeps_totals ? policy::kept_totals * std::int64_t{sizeof(Total) + sizeof(uint32)} : 0);
+  count_kernel();
 }
 
 /// GPUs have no atomic addition for most narrow types. The values are summed in a wider one, with
 /// a row of totals for each index or for each row of `target`, whichever are fewer.
-template <class K>
-void add_narrow_rows(const array_ref& target, const array_ref& indices, const array_ref& values) {
+template <class K, class Index>
+void add_narrow_rows(const array_ref& target, const turn_indices& indices,
+                     const array_ref& values) {
   using total = conditional_t<is_half<K>, float, conditional_t<is_same<K, bool>, uint64, uint32>>;
   const device where = target.where();
-  const std::int64_t turns = indices.view.size();
-  const bool is_sparse = turns < target.view.extents[0];
+  const std::int64_t turns = indices.array.view.size();
+  const bool is_sparse = turns < target.view.extents[0] && turns <= INT32_MAX;
   shape extents = target.view.extents;
-  array_ref rows = indices;
+  array_ref slots;
+  turn_table table{};
   if (is_sparse) {
     extents[0] = turns;
-    rows = allocate(where, turns, sizeof(int64));
-    const array_ref table = zeroed(where, slots_for(turns), sizeof(uint64));
-    for_each_index(where, turns,
-                   find_leaders{{elements_of<int64>(indices), elements_of<uint64>(table),
-                                 static_cast<uint64>(table.view.size())},
-                                elements_of<int64>(rows)});
+    table = make_turn_table(where, turns, INT64_MAX, slots);
   }
-  const auto nothing = static_cast<total>(-0.F);
-  const array_ref totals = access::ref(full_on<public_t<total>>(where, extents, nothing));
-  add_rows<total, K>(totals, rows, values);
-  const add_totals<total, K> add{
-      rows_of<stored_t<K>>(first_axis_rows(target, is_sparse ? indices : array_ref())),
-      elements_of<total>(totals), nothing};
+  const array_ref leaders = allocate(where, turns, sizeof(int64));
+  for_each_index(where, turns,
+                 find_leaders<Index>{indices.as<Index>(), table, elements_of<int64>(leaders)},
+                 cpu_in_order);
+  const array_ref totals = access::ref(full_on<public_t<total>>(where, extents, no_total<total>()));
+  add_rows<total, K, int64>(totals, known_positions(leaders), values);
+  const add_totals<total, K, Index> add{is_sparse ? indices.as<Index>() : checked_indices<Index>{},
+                                        rows_of<stored_t<K>>(first_axis_rows(target)),
+                                        elements_of<total>(totals)};
   for_each_index(where, totals.view.size(), add);
 }
 
-template <class K>
-void add_elements(const array_ref& target, const array_ref& indices, const array_ref& values) {
+template <class K, class Index>
+void add_elements(const array_ref& target, const turn_indices& indices, const array_ref& values) {
   const profiler_range range("gpuarray::add_at");
+  const array_use indexing(indices.array, use::read);
+  check_turns(indices, search_turns<Index>);
+  if (values.view.size() == 0) return;
   const array_use reading(values, use::read);
   const array_use writing(target, use::write);
   if constexpr (sizeof(K) >= 4) {
-    add_rows<K, K>(target, indices, values);
+    add_rows<K, K, Index>(target, indices, values);
   } else {
-    add_narrow_rows<K>(target, indices, values);
+    add_narrow_rows<K, Index>(target, indices, values);
   }
 }
 
@@ -114,10 +135,13 @@ void put(Target&& target, Indices&& indices, Values&& values) {
   const auto source = detail::values_apart_from<element>(
       written, detail::values_for(indices.size(), std::forward<Values>(values)));
   if (indices.size() == 0 || source.view.size() == 0) return;
-  const auto places = detail::checked_positions(std::forward<Indices>(indices), written.where(),
-                                                detail::all_axes(written.view.extents));
-  detail::write_places<detail::raw_t<element>>(
-      {written, written.view, written.view.origin(), places}, source);
+  if constexpr (detail::check_index_type<Indices>()) {
+    detail::write_places(
+        {written, written.view, written.view.origin()},
+        detail::turns_for(written, std::forward<Indices>(indices),
+                          detail::all_axes(written.view.extents)),
+        source, detail::scatter_kernels_of<detail::raw_t<element>, detail::element_t<Indices>>);
+  }
 }
 
 /// `numpy.add.at`: `target[indices] += values` along the first axis, where an index that occurs
@@ -139,10 +163,13 @@ void add_at(Target&& target, Indices&& indices, Values&& values) {
                                " to a selection of shape ", selection});
   }
   if (indices.size() == 0) return;
-  const auto places = detail::checked_positions(std::forward<Indices>(indices), written.where(),
-                                                detail::whole_axis(written.view.extents, axis));
-  detail::add_elements<element>(written, places,
-                                source.with(detail::stretched(source.view, selection)));
+  if constexpr (detail::check_index_type<Indices>()) {
+    detail::add_elements<element, detail::element_t<Indices>>(
+        written,
+        detail::turns_for(written, std::forward<Indices>(indices),
+                          detail::whole_axis(written.view.extents, axis)),
+        source.with(detail::stretched(source.view, selection)));
+  }
   detail::log_write(written);
 }
 

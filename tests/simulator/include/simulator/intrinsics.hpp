@@ -41,6 +41,7 @@ T replace(T* address, T value) {
 
 void __syncthreads(const char* file = __builtin_FILE(), int line = __builtin_LINE());
 inline void __threadfence() {}
+inline void __threadfence_system() {}
 
 inline void __cluster_barrier_arrive_relaxed() {}
 void __cluster_barrier_wait();

@@ -1,0 +1,159 @@
+// Adds values to the places that indices name.
+//
+// Additions to one address queue up, and skewed indices send most to a few. So neighbouring lanes
+// first add up what they have for one place, and a block keeps totals in shared memory for the
+// places that it meets first.
+#pragma once
+
+#include <gpuarray/kernel/indexing/put.hpp>
+
+namespace gpuarray::detail {
+
+struct add_at_policy {
+  static constexpr int loads = 4;
+  /// They fit beside each other on any card, for totals of any size.
+  static constexpr int kept_totals = 2048;
+  /// Longer rows spread their additions over enough addresses, unless all the rows are kept.
+  static constexpr int longest_kept_row = 64;
+  /// A block makes up to this many additions for each total that it keeps, if that leaves enough
+  /// blocks to fill a large GPU.
+  static constexpr int most_reuse = 16;
+  static constexpr int least_blocks = 2048;
+};
+
+/// It adds nothing to any number.
+template <class Total>
+GPUARRAY_DETAIL_INLINE Total no_total() {
+  if constexpr (is_complex<Total>) {
+    return {-real_t<Total>{}, -real_t<Total>{}};
+  } else {
+    return static_cast<Total>(-0.F);
+  }
+}
+
+template <class Total, class K, class Index>
+struct add_indexed {
+  GPUARRAY_DETAIL_NAMED("indexing/add_at.hpp", "", add_indexed, Total, K, Index);
+  checked_indices<Index> rows;
+  numbered_rows<Total> target;
+  numbered<stored_t<K>> values;
+  int64 count;
+  int rounds;         // of `loads` additions for each thread
+  bool keeps_totals;  // only for a target of fewer than 2^31 elements
+
+  GPUARRAY_DETAIL_INLINE Total value_of(int64 number) const {
+    return convert<Total>(static_cast<K>(*values.at(number)));
+  }
+
+  GPUARRAY_DETAIL_INLINE void operator()(int64 number) const {
+    const Total value = value_of(number);
+    const int64 element = target.row_size.split(number);
+    if (const int64 row = rows[number]; row != no_position) add_to(target.at(row, element), value);
+  }
+};
+
+/// Adds each total to its narrow element. No two totals that hold anything share an element.
+template <class Total, class K, class Index>
+struct add_totals {
+  GPUARRAY_DETAIL_NAMED("indexing/add_at.hpp", "", add_totals, Total, K, Index);
+  checked_indices<Index> rows;  // null for all of them
+  numbered_rows<stored_t<K>> target;
+  const Total* totals;
+
+  GPUARRAY_DETAIL_INLINE void operator()(int64 number) const {
+    const Total total = totals[number];
+    if (bit_cast<wrapping_t<Total>>(total) == bit_cast<wrapping_t<Total>>(no_total<Total>()))
+      return;
+    const int64 element = target.row_size.split(number);
+    stored_t<K>* place = target.at(rows.first == nullptr ? number : rows[number], element);
+    *place = static_cast<stored_t<K>>(
+        convert<K>(op::add{}(convert<Total>(static_cast<K>(*place)), total)));
+  }
+};
+
+#if defined(__CUDACC__)
+
+/// Leaves the sum of each stretch of lanes with one key in its first lane, and no key in the
+/// others.
+template <class Total>
+GPUARRAY_DETAIL_DEVICE void add_up_neighbours(uint32& key, Total& value) {
+  const uint32 lane = threadIdx.x % 32;
+  const uint32 before = __shfl_up_sync(~0U, key, 1);
+  const bool follows = lane > 0 && key == before;
+  const uint32 followers = __ballot_sync(~0U, follows);
+  // One lane queues no longer behind a neighbour than these steps would take.
+  if ((followers & followers >> 1) == 0) return;
+  const int after = __ffs(static_cast<int>(~(followers >> lane >> 1))) - 1;
+  GPUARRAY_DETAIL_UNROLL
+  for (int distance = 1; distance < 32; distance *= 2) {
+    auto words = bit_cast<opaque_item<sizeof(Total), 4>>(value);
+    for (uint32& word : words.parts)
+      word = __shfl_down_sync(~0U, word, static_cast<uint32>(distance));
+    if (distance <= after) value = op::add{}(value, bit_cast<Total>(words));
+  }
+  if (follows) key = 0;
+}
+
+template <class Total, class K, class Index>
+GPUARRAY_DETAIL_DEVICE void run_thread(const add_indexed<Total, K, Index>& args) {
+  constexpr int loads = add_at_policy::loads;
+  constexpr uint32 kept = add_at_policy::kept_totals;
+  // A key is the number of a place in C order, from 1.
+  auto* totals = reinterpret_cast<Total*>(shared_memory);
+  auto* keys = reinterpret_cast<uint32*>(shared_memory + kept * sizeof(Total));
+  if (args.keeps_totals) {
+    for (uint32 slot = threadIdx.x; slot < kept; slot += block_threads) {
+      totals[slot] = no_total<Total>();
+      keys[slot] = 0;
+    }
+    __syncthreads();
+  }
+
+  int64 start = int64{blockIdx.x} * args.rounds * (loads * block_threads);
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (int round = 0; round < args.rounds && start < args.count; ++round) {
+    Total values[loads];
+    Index indices[loads];
+    int64 elements[loads];
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < loads; ++i) {
+      int64 number = start + i * block_threads + threadIdx.x;
+      if (number >= args.count) number = start;
+      values[i] = args.value_of(number);
+      elements[i] = args.target.row_size.split(number);
+      indices[i] = args.rows.first[number];
+    }
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < loads; ++i, start += block_threads) {
+      const int64 row = args.rows.resolve(indices[i]);
+      if (start + threadIdx.x >= args.count || row == no_position) elements[i] = -1;
+      if (args.keeps_totals) {
+        uint32 key = 0;
+        if (elements[i] >= 0)
+          key = static_cast<uint32>(row * args.target.row_size.divisor + elements[i]) + 1;
+        add_up_neighbours(key, values[i]);
+        if (key == 0) continue;
+        uint32 owner = *static_cast<volatile uint32*>(keys + key % kept);
+        if (owner == 0) owner = atomicCAS(keys + key % kept, 0U, key);
+        if (owner == 0 || owner == key) {
+          add_to(totals + key % kept, values[i]);
+          continue;
+        }
+      }
+      if (elements[i] >= 0) add_to(args.target.at(row, elements[i]), values[i]);
+    }
+  }
+
+  if (!args.keeps_totals) return;
+  __syncthreads();
+  for (uint32 slot = threadIdx.x; slot < kept; slot += block_threads) {
+    if (keys[slot] == 0) continue;
+    int64 row = keys[slot] - 1;
+    const int64 element = args.target.row_size.split(row);
+    add_to(args.target.at(row, element), totals[slot]);
+  }
+}
+
+#endif
+
+}  // namespace gpuarray::detail
