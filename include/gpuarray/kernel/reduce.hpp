@@ -9,12 +9,13 @@ namespace gpuarray::detail {
 
 /// These set the order in which elements meet, so another value changes the last digits of sums.
 struct reduction_policy {
-  /// A thread loads this many elements at once, or more of up to 16 bits, within the registers.
-  static constexpr int group_size = 8;
-  static constexpr int narrow_group_size = 16;
+  /// A thread loads this many bytes of its widest input at once, within the registers. With fewer,
+  /// the memory would stand idle while it computes.
+  static constexpr int group_bytes = 64;
+  static constexpr int largest_group = 32;
   static constexpr int group_registers = 32;
   /// Threads take neighbours of up to this size, which they load as words.
-  static constexpr int widest_in_words = 2;
+  static constexpr int widest_in_words = 1;
   /// Enough blocks to fill a large GPU twice.
   static constexpr int filling_blocks = 2048;
   /// Merging lanes has a cost, so each takes this many groups when there are results enough.
@@ -26,10 +27,13 @@ struct reduction_policy {
   /// More shares balance the load better, but each leaves a state for each result of its block.
   /// So a block reads about this many bytes, as far as the bounds on their number allow.
   static constexpr int block_bytes = 128 << 10;
-  static constexpr int least_sharing_blocks = 4 * filling_blocks;
+  static constexpr int least_sharing_blocks = filling_blocks;
   static constexpr int most_sharing_blocks = 8 * filling_blocks;
-  /// A share of fewer turns would not pay for its state.
+  /// A share of fewer turns would not pay for its state, unless the GPU had few blocks without it.
   static constexpr int least_turns = 4;
+  static constexpr int few_blocks = filling_blocks / 4;
+  /// Merging shares takes as long as this many turns.
+  static constexpr int turns_of_a_merge = 3;
   /// A block's states fit in the shared memory of any GPU.
   static constexpr unsigned most_state_bytes = 128;
 };
@@ -52,6 +56,8 @@ struct reduction_grid {
   uint32 lanes;
   uint32 results_per_block;
   uint32 groups_per_share;
+  /// How far a lane's next group lies along the axis of its steps, if that has room for it.
+  uint32 indices_per_turn;
   uint32 shares;
   uint32 team_shift;
   bool lanes_are_neighbours;
@@ -66,15 +72,20 @@ struct reduction_grid {
   host_echo echo;
 };
 
+template <class Inputs>
+GPUARRAY_FN constexpr int reduction_group_size(Inputs inputs) {
+  // Elements that are computed, not loaded, are as many as floats would be.
+  const int bytes = words_of(inputs) == 0 ? 4 : widest_of(inputs);
+  int most = reduction_policy::largest_group;
+  while (most > 1 && most * bytes > reduction_policy::group_bytes) most /= 2;
+  return group_size_for(words_of(inputs), most, reduction_policy::group_registers);
+}
+
 /// Operand 0 is the output.
 template <class Reducer, class Term>
 struct reduction_arguments {
   static constexpr int count = 1 + Term::inputs::size;
-  static constexpr int group_size =
-      group_size_for(words_of(typename Term::inputs{}),
-                     widest_of(typename Term::inputs{}) <= 2 ? reduction_policy::narrow_group_size
-                                                             : reduction_policy::group_size,
-                     reduction_policy::group_registers);
+  static constexpr int group_size = reduction_group_size(typename Term::inputs{});
 
   reduction_grid grid;
   kernel_operand kept[count];
@@ -248,19 +259,26 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
   if (grid.resumes && share == 0 && lane == 0 && has_result) total = carried();
   const uint32 share_end = (share + 1) * grid.groups_per_share;
   const uint32 end = share_end < grid.reduced.threads ? share_end : grid.reduced.threads;
+  const uint32 limit = grid.reduced.guard_limit[0];
+  place<operands> here{};
+  here.guard[0] = limit;
   GPUARRAY_DETAIL_NO_UNROLL
   for (uint32 turn = share * grid.groups_per_share + lane; has_result && turn < end;
        turn += grid.lanes) {
-    place<operands> here = origin;
-    here.advance(grid.reduced, args.reduced, 0, grid.reduced.rank, turn);
-    const int count =
-        here.steps_below(here.guard[0], grid.reduced.guard_limit[0], grid.reduced.step_shift, Size);
+    here.guard[0] += grid.indices_per_turn;
+    if (here.guard[0] < limit) {
+      const uint32 steps = grid.indices_per_turn >> grid.reduced.step_shift;
+      ((here.offset[1 + Is] += steps * static_cast<uint32>(args.reduced[1 + Is].step)), ...);
+    } else {
+      here = origin;
+      here.advance(grid.reduced, args.reduced, 0, grid.reduced.rank, turn);
+    }
+    const int count = here.steps_below(here.guard[0], limit, grid.reduced.step_shift, Size);
     if (count == 0) continue;
     record<group<Ins, Size>...> inputs;
     [[maybe_unused]] const auto start = [&](int input) {
       return cursor::into(args.reduced[1 + input], here.offset[1 + input]);
     };
-    // Threads with a short row each would fetch every cache line once for each of its elements.
     if (count < Size) {
       (at<Is>(inputs).load(start(Is), count), ...);
     } else if (!may_load_words<Size, Ins...> || !grid.groups_fill_words) {

@@ -55,6 +55,19 @@ GPUARRAY_DETAIL_INLINE T extreme_of(T a, T b) {
   return conditional_t<Greatest, op::maximum, op::minimum>{}(a, b);
 }
 
+/// NaN loses.
+template <bool Greatest, class T>
+GPUARRAY_DETAIL_INLINE T extreme_number_of(T a, T b) {
+  return conditional_t<Greatest, op::fmax, op::fmin>{}(a, b);
+}
+
+#if defined(__CUDA_ARCH__)
+template <bool Greatest>
+GPUARRAY_DETAIL_INLINE float extreme_number_of(float a, float b) {
+  return Greatest ? ::fmaxf(a, b) : ::fminf(a, b);
+}
+#endif
+
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 /// One instruction for three.
 template <bool Greatest>
@@ -271,7 +284,7 @@ struct extremum : same_type<T, extremum<T, Greatest, SkipsNan>> {
   }
   GPUARRAY_DETAIL_INLINE T merge(T a, T b) const {
     if constexpr (SkipsNan) {
-      return conditional_t<Greatest, op::fmax, op::fmin>{}(a, b);
+      return extreme_number_of<Greatest>(a, b);
     } else {
       return extreme_of<Greatest>(a, b);
     }
@@ -321,11 +334,13 @@ struct arg_extremum {
   /// Finds the value first, and then its index, as a 32-bit distance within the group.
   template <int Size>
   GPUARRAY_DETAIL_INLINE void add_all(state& best, const input (&values)[Size], int /*count*/) const
-    requires(!SkipsNan && !is_complex<T>)
+    requires(!is_complex<T>)
   {
     T value = values[0].value;
     GPUARRAY_DETAIL_UNROLL
-    for (int i = 1; i < Size; ++i) value = extreme_of<Greatest>(value, values[i].value);
+    for (int i = 1; i < Size; ++i)
+      value = extremum<T, Greatest, SkipsNan>{}.merge(value, values[i].value);
+    if (SkipsNan && op::is_nan{}(value)) return;
     int32 nearest = integer_max<int32>;
     const auto find = [&](const auto& matches) {
       GPUARRAY_DETAIL_UNROLL
@@ -335,7 +350,7 @@ struct arg_extremum {
       }
     };
     find([&](T x) { return x == value; });
-    if (op::is_nan{}(value)) find(op::is_nan{});
+    if (!SkipsNan && op::is_nan{}(value)) find(op::is_nan{});
     best = merge(best, {value, values[0].index + nearest});
   }
   GPUARRAY_DETAIL_INLINE state merge(const state& a, const state& b) const {

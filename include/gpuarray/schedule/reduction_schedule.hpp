@@ -54,7 +54,10 @@ class reduction_schedule {
       }
       // With no loads to coalesce, a thread takes neighbours, which a counter generates together.
       const bool takes_neighbours = !walks_memory(reduced_axes_) || suits_words(group_size);
-      reduced.add_all(takes_neighbours ? 1 : lanes, group_size);
+      const step_choice steps =
+          choose_steps(reduced_axes_, takes_neighbours ? 1 : lanes, group_size);
+      reduced.add_all(steps, group_size);
+      indices_per_turn_ = steps.axis == 0 ? lanes * group_size : reduced_axes_.extent[steps.axis];
       choose_shares(work.loops);
     }
     if (work.is_empty) reduced.map.threads = 0;
@@ -83,6 +86,7 @@ class reduction_schedule {
     made.lanes = static_cast<uint32>(lanes);
     made.results_per_block = static_cast<uint32>(results_per_block);
     made.groups_per_share = static_cast<uint32>(turns * lanes);
+    made.indices_per_turn = static_cast<uint32>(indices_per_turn_);
     made.shares = static_cast<uint32>(shares);
     made.team_shift = shift_to_cover(lanes * policy::states_per_lane);
     made.lanes_are_neighbours = lanes_are_neighbours_;
@@ -207,13 +211,15 @@ class reduction_schedule {
     const std::int64_t wanted = std::clamp<std::int64_t>(
         bytes / policy::block_bytes, policy::least_sharing_blocks, policy::most_sharing_blocks);
     const std::int64_t turns = divide_up(reduced.threads, lanes);
-    shares =
-        std::max<std::int64_t>(std::min(wanted / kept_blocks(), turns / policy::least_turns), 1);
+    if (turns <= policy::turns_of_a_merge) return;
+    shares = std::max({std::min(wanted / kept_blocks(), turns / policy::least_turns),
+                       std::min(policy::few_blocks / kept_blocks(), turns), std::int64_t{1}});
     shares = divide_up(turns, divide_up(turns, shares));
   }
 
   std::int64_t results_;
   std::int64_t length_;
+  std::int64_t indices_per_turn_ = 0;
   bool lanes_are_neighbours_ = false;
 };
 
