@@ -107,6 +107,12 @@ TEST_CASE("an index out of range is named, writes nothing, and leaves the device
   CHECK(values_of(before) == ints{11, 21, 31});
 }
 
+TEST_CASE("bytes need a check only for a table of fewer than 256") {
+  const auto bytes = ga::to_gpu<std::uint8_t>({255, 0});
+  CHECK(values_of(take(counting(256), bytes)) == ints{255, 0});
+  CHECK_REFUSES(take(counting(255), bytes), index_error, "index 255");
+}
+
 TEST_CASE("put repeats its values, and counts in C order in any view") {
   const auto a = counting({2, 3});
   put(a, ga::to_gpu({0, -1, 2}), ga::to_gpu({-7, -8}));

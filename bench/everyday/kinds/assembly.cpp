@@ -11,6 +11,10 @@ const kind assembly_rows("assembly", [](const kind& row) {
   row("stack_256", [](const parts<float>& all) { return stack(all); });
   row("stack_last", [](f32 x, f32 y, f32 z) { return ga::stack({x, y, z}, -1); });
   row("stack_last_u8", [](u8 r, u8 g, u8 b) { return ga::stack({r, g, b}, -1); });
+  row("stack_last_40", [](const parts<float>& all) { return stack(all, -1); });
+  row("stack_expressions", [](f32 x, f32 y) { return ga::stack({x + y, x - y}, -1); });
+  row("pad_image_u8",
+      [](u8 a) { return pad(a, {{0, 0}, {4, 4}, {4, 4}, {0, 0}}, ga::pad_mode::edge); });
   row("tile", [](f32 a) { return tile(a, {8, 6}); });
   row("repeat_3", [](f32 x) { return repeat(x, 3); });
   row("repeat_heads_f16", [](f16 a) { return repeat(a, 4, 1); });

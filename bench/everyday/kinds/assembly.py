@@ -21,6 +21,14 @@ def rows(size: Size, library: Library) -> list[Row]:
         Row("stack_256", [f32(256, size(1000)).split()], lambda parts: xp.stack(parts)),
         Row("stack_last", [f32(n)] * 3, lambda x, y, z: xp.stack([x, y, z], -1)),
         Row("stack_last_u8", [u8(side, side // 2)] * 3, lambda r, g, b: xp.stack([r, g, b], -1)),
+        Row("stack_last_40", [f32(40, n // 32).split()], lambda parts: xp.stack(parts, -1)),
+        Row("stack_expressions", [f32(n)] * 2, lambda x, y: xp.stack([x + y, x - y], -1)),
+        Row(
+            "pad_image_u8",
+            [u8(size(512), 224, 224, 3)],
+            lambda a: xp.pad(a, ((0, 0), (4, 4), (4, 4), (0, 0)), "edge"),
+            torch=lambda a: nn.pad(a, (0, 0, 4, 4, 4, 4), "replicate"),
+        ),
         Row("tile", [f32(size(1000), size(1100))], lambda a: xp.tile(a, (8, 6))),
         Row(
             "repeat_3",

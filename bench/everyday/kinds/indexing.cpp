@@ -38,6 +38,14 @@ const kind indexing_rows("indexing", [](const kind& row) {
     add_at(x, at, values);
     return x;
   });
+  row("add_at_rows", [](f32 a, i64 at, f32 values) {
+    add_at(a, at, values);
+    return a;
+  });
+  row("update_all", [](f32 x, i64 at, f32 values) {
+    x(at) += values;
+    return x;
+  });
   row("masked_fill", [](f32 x, mask chosen) {
     x(chosen) = 0;
     return x;

@@ -79,6 +79,17 @@ def rows(size: Size, library: Library) -> list[Row]:
             torch=lambda x, at, values: x.index_add_(0, at, values),
         ),
         Row(
+            "add_at_rows",
+            [f32(n // 512, 64), i64(n // 32).below(n // 512), f32(n // 32, 64)],
+            add_at,
+            torch=lambda a, at, values: a.index_add_(0, at, values),
+        ),
+        Row(
+            "update_all",
+            [f32(n // 8), i64(n // 8).permutation(), f32(n // 8)],
+            lambda x, at, values: put(x, at, x[at] + values),
+        ),
+        Row(
             "masked_fill",
             [f32(2 * n), mask(2 * n)],
             lambda x, chosen: put(x, chosen, 0),

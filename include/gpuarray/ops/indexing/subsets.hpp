@@ -13,21 +13,35 @@
 #include <vector>
 
 namespace gpuarray {
+namespace detail {
+
+/// `take(x, indices)` as an expression.
+template <array_like X, array_like Indices>
+auto lazily_taken(const X& x, const Indices& indices) {
+  if constexpr (check_index_type<Indices>()) {
+    return gathered(as_expression(x), flat_selection(x.shape(), indices.shape()),
+                    checked_lookup<true>(indices, all_axes(x.shape()), own_device(x)));
+  } else {
+    return as_expression(x);
+  }
+}
+
+}  // namespace detail
 
 /// These reduce the elements of the flattened array at the indices in `subset`.
 template <array_like Subset, array_like X>
 [[nodiscard]] auto subset_sum(const Subset& subset, const X& x) {
-  return sum(take(x, subset));
+  return sum(detail::lazily_taken(x, subset));
 }
 
 template <array_like Subset, array_like X>
 [[nodiscard]] auto subset_min(const Subset& subset, const X& x) {
-  return min(take(x, subset));
+  return min(detail::lazily_taken(x, subset));
 }
 
 template <array_like Subset, array_like X>
 [[nodiscard]] auto subset_max(const Subset& subset, const X& x) {
-  return max(take(x, subset));
+  return max(detail::lazily_taken(x, subset));
 }
 
 template <array_like Subset, array_like A, array_like B>
@@ -36,7 +50,8 @@ template <array_like Subset, array_like A, array_like B>
     detail::fail<shape_error>(
         {"subset_dot needs equal sizes, but the shapes are ", a.shape(), " and ", b.shape()});
   }
-  return dot(take(a, subset).reshape(-1), take(b, subset).reshape(-1));
+  const auto flat = subset.reshape(-1);
+  return dot(detail::lazily_taken(a, flat), detail::lazily_taken(b, flat));
 }
 
 /// `take(array, indices)` for each array.
