@@ -113,11 +113,29 @@ struct integers {
   word span;       // one less than the count, which may not fit
   word threshold;  // 2^bits modulo the count
 
-  GPUARRAY_DETAIL_INLINE bool rejects(word bits) const { return bits * span + bits < threshold; }
+  struct candidate {
+    T value;
+    bool is_rejected;
+  };
 
-  GPUARRAY_DETAIL_INLINE T operator()(word bits) const {
-    const word carry = bits * span + bits < bits ? 1 : 0;
-    return static_cast<T>(low + multiply_high(bits, span) + carry);
+  GPUARRAY_DETAIL_INLINE candidate propose(word bits) const {
+    const value_pair<word> product = times_count(bits);
+    return {static_cast<T>(low + product.first), product.second < threshold};
+  }
+
+  /// The upper half and the lower.
+  GPUARRAY_DETAIL_INLINE value_pair<word> times_count(word bits) const {
+    if constexpr (sizeof(word) == 8) {
+      // Most counts fit 32 bits, which takes a third of the multiplications.
+      if (span < 0xffffffffU) {
+        const uint32 count = static_cast<uint32>(span) + 1;
+        const uint64 lower = uint64{static_cast<uint32>(bits)} * count;
+        const uint64 upper = (bits >> 32) * count + (lower >> 32);
+        return {upper >> 32, upper << 32 | static_cast<uint32>(lower)};
+      }
+    }
+    const word lower = bits * span + bits;
+    return {multiply_high(bits, span) + (lower < bits ? 1U : 0U), lower};
   }
 };
 
@@ -152,19 +170,23 @@ struct from_words {
         values[i] = (index & 1) != 0 ? both.second : both.first;
         if constexpr (Size > 1) values[i | 1] = both.second;
       } else {
-        values[i] = distribution(accepted(block.part<word>(index), index));
+        values[i] = value_from(block.part<word>(index), index);
       }
     }
   }
 
-  GPUARRAY_DETAIL_INLINE word accepted(word bits, [[maybe_unused]] int64 index) const {
-    if constexpr (requires { &Distribution::rejects; }) {
+  GPUARRAY_DETAIL_INLINE T value_from(word bits, [[maybe_unused]] int64 index) const {
+    if constexpr (requires { &Distribution::propose; }) {
+      auto drawn = distribution.propose(bits);
       GPUARRAY_DETAIL_NO_UNROLL
-      for (uint32 attempt = 1; distribution.rejects(bits); ++attempt) {
-        bits = source.block_of<word>(index, attempt).template part<word>(index);
+      for (uint32 attempt = 1; drawn.is_rejected; ++attempt) {
+        drawn =
+            distribution.propose(source.block_of<word>(index, attempt).template part<word>(index));
       }
+      return drawn.value;
+    } else {
+      return distribution(bits);
     }
-    return bits;
   }
 };
 
