@@ -1,4 +1,7 @@
 // The functors that map an element to its bin, or to -1, and the one that makes even edges.
+//
+// Each also has `quick`, which does the same in 32 bits. That needs `has_quick()`, and few enough
+// bins for shared memory.
 #pragma once
 
 #include <gpuarray/kernel/algorithm/exact_number.hpp>
@@ -18,18 +21,21 @@ struct bin_between_edges {
   GPUARRAY_DETAIL_INLINE int64 operator()(stored_t<K> element) const {
     const auto value = comparable<K, Common>(element);
     if (!(value <= comparable<Edge, Common>(edges[bins]))) return -1;
-    if (bins > integer_max<int> / 2) return search(value);
+    return count_before<Edge, Common>(edges, bins, value, true) - 1;
+  }
+
+  GPUARRAY_DETAIL_INLINE bool has_quick() const { return true; }
+  GPUARRAY_DETAIL_INLINE int quick(stored_t<K> element) const {
+    const auto value = comparable<K, Common>(element);
     // Every element takes the same steps, so a warp stays together.
     int first = 0;
     for (auto left = static_cast<int>(bins); left > 1; left -= left >> 1) {
       const int middle = first + (left >> 1);
       if (comparable<Edge, Common>(edges[middle]) <= value) first = middle;
     }
-    return comparable<Edge, Common>(edges[0]) <= value ? first : -1;
-  }
-
-  GPUARRAY_FN GPUARRAY_DETAIL_NOINLINE int64 search(compute_t<Common> value) const {
-    return count_before<Edge, Common>(edges, bins, value, true) - 1;
+    const bool is_inside = both(comparable<Edge, Common>(edges[0]) <= value,
+                                value <= comparable<Edge, Common>(edges[bins]));
+    return is_inside ? first : -1;
   }
 };
 
@@ -80,29 +86,42 @@ struct bin_of_even_edges {
   Edge margin;
 
   GPUARRAY_DETAIL_INLINE int64 operator()(stored_t<K> element) const {
+    return has_quick() ? quick(element) : search(element);
+  }
+
+  GPUARRAY_DETAIL_INLINE bool has_quick() const { return margin < Edge{0.5}; }
+  GPUARRAY_DETAIL_INLINE int quick(stored_t<K> element) const {
     const auto value = comparable<K, common>(element);
-    if (!(low <= value && value <= high)) return -1;
-    const Edge place = rounded::multiply(
-        rounded::subtract(comparable<K, Edge>(element), static_cast<Edge>(low)), bins_per_unit);
-    if (!(margin < Edge{0.5})) return search(value, place);
+    const bool is_inside = both(low <= value, value <= high);
+    const Edge centred = rounded::subtract(place_of(element), Edge{0.5});
     // The sum holds the nearest integer in its low bits.
-    constexpr auto shifter = static_cast<Edge>(sizeof(Edge) == 4 ? 0x1p23 : 0x1p52);
-    const Edge shifted = rounded::add(place, shifter);
-    const auto edge =
-        static_cast<int>(bit_cast<wrapping_t<Edge>>(shifted) - bit_cast<wrapping_t<Edge>>(shifter));
-    const Edge beyond = rounded::subtract(place, rounded::subtract(shifted, shifter));
-    const bool is_below = libm::fabs(beyond) < margin ? value < common(edges[edge]) : beyond < 0;
-    const int bin = is_below && edge > 0 ? edge - 1 : edge;
-    const int last = static_cast<int>(bins) - 1;
-    return bin < last ? bin : last;
+    constexpr auto shifter = static_cast<Edge>(sizeof(Edge) == 4 ? 0x1.8p23 : 0x1.8p52);
+    const Edge shifted = rounded::add(centred, shifter);
+    using bits = wrapping_t<Edge>;
+    auto bin = static_cast<int>(bit_cast<bits>(shifted) - bit_cast<bits>(shifter));
+    const Edge off_centre = rounded::subtract(centred, rounded::subtract(shifted, shifter));
+    if (both(is_inside, libm::fabs(off_centre) >= Edge{0.5} - margin)) {
+      const int edge = off_centre > 0 ? bin + 1 : bin;
+      bin = edge == static_cast<int>(bins) || (edge > 0 && value < common(edges[edge])) ? edge - 1
+                                                                                        : edge;
+    }
+    return is_inside ? bin : -1;
+  }
+
+ private:
+  GPUARRAY_DETAIL_INLINE Edge place_of(stored_t<K> element) const {
+    return rounded::multiply(
+        rounded::subtract(comparable<K, Edge>(element), static_cast<Edge>(low)), bins_per_unit);
   }
 
   /// Among the edges within the margin, or all of them if that is infinite.
-  GPUARRAY_FN GPUARRAY_DETAIL_NOINLINE int64 search(common value, Edge place) const {
+  GPUARRAY_DETAIL_INLINE int64 search(stored_t<K> element) const {
+    const auto value = comparable<K, common>(element);
+    if (!(low <= value && value <= high)) return -1;
     int64 first = 0;
     int64 last = bins - 1;
     if (margin < static_cast<Edge>(bins)) {
-      const auto guess = static_cast<int64>(place);
+      const auto guess = static_cast<int64>(place_of(element));
       const int64 reach = static_cast<int64>(margin) + 1;
       last = guess + reach < last ? guess + reach : last;
       first = guess - reach < 0 ? 0 : guess - reach < last ? guess - reach : last;
@@ -118,6 +137,11 @@ struct bin_by_value {
 
   GPUARRAY_DETAIL_INLINE int64 operator()(stored_t<K> element) const {
     return static_cast<int64>(static_cast<K>(element));
+  }
+
+  GPUARRAY_DETAIL_INLINE bool has_quick() const { return true; }
+  GPUARRAY_DETAIL_INLINE int quick(stored_t<K> element) const {
+    return static_cast<int>((*this)(element));
   }
 };
 

@@ -16,6 +16,8 @@ struct tally_policy {
   /// A thread loads this many bytes, or elements, before it uses any.
   static constexpr int batch_bytes = 64;
   static constexpr int most_in_batch = 32;
+  /// The same for elements that are not read in packs.
+  static constexpr int single_batch = 4;
   /// With a copy of each bin for each lane, a warp's additions never collide. Weights are added by
   /// a loop that other warps make repeat, so they gain from more.
   static constexpr int most_copies = 32;
@@ -99,6 +101,7 @@ struct tally {
   const stored_t<K>* elements;
   int64 count;
   /// The elements are read in this many packs, after `lead` single ones. The rest are single too.
+  /// Packs are only for quick bins in a table that is no cache.
   int64 packs;
   int lead;
   int64 bins;
@@ -121,9 +124,10 @@ class tally_thread {
   GPUARRAY_DETAIL_DEVICE explicit tally_thread(const work& args)
       : args_(args),
         windows_(args.table.windows > 1 ? static_cast<uint32>(args.table.windows) : 1),
-        first_bin_(int64{blockIdx.x % windows_} * args.table.size) {}
+        first_bin_(static_cast<int>(blockIdx.x % windows_) * args.table.size),
+        own_copy_(partials() + (thread() & ((1 << args.table.copy_bits) - 1))) {}
 
-  GPUARRAY_DETAIL_DEVICE void run() {
+  GPUARRAY_DETAIL_DEVICE void run() const {
     for (int i = thread(); i < args_.table.size << args_.table.copy_bits; i += policy::threads) {
       partials()[i] = 0;
       if (is_cache()) tags()[i] = 0;
@@ -132,18 +136,20 @@ class tally_thread {
     const int64 first = int64{blockIdx.x / windows_} * policy::threads + thread();
     const int64 threads = int64{gridDim.x / windows_} * policy::threads;
     take_packs(first, threads);
-    const int64 packed = args_.packs * work::pack_size;
-    for (int64 single = first; single < args_.count - packed; single += threads) {
-      const int64 number = single < args_.lead ? single : single + packed;
-      take(args_.elements[number], args_.weights[number]);
-    }
-    if constexpr (is_weighted) add(held_bin_, held_);
+    take_singles(first, threads);
     __syncthreads();
     for (int place = thread(); place < args_.table.size; place += policy::threads) hand_in(place);
   }
 
  private:
   static constexpr bool is_weighted = Weights::item_size > 0;
+
+  /// Adding weights is slowest where they collide, so those of a run of one bin are added once.
+  template <class Bin>
+  struct run_of {
+    Bin bin = -1;
+    partial sum = 0;
+  };
 
   GPUARRAY_DETAIL_DEVICE static int thread() { return static_cast<int>(threadIdx.x); }
   GPUARRAY_DETAIL_DEVICE static partial* partials() {
@@ -157,11 +163,12 @@ class tally_thread {
     return !work::is_by_byte && args_.table.windows == 0;
   }
 
-  GPUARRAY_DETAIL_DEVICE void take_packs(int64 first, int64 threads) {
+  GPUARRAY_DETAIL_DEVICE void take_packs(int64 first, int64 threads) const {
     constexpr int size = work::pack_size;
     constexpr int by_bytes = policy::batch_bytes / (size * (work::item_size + Weights::item_size));
     constexpr int batch =
         by_bytes * size < policy::most_in_batch ? by_bytes : policy::most_in_batch / size;
+    run_of<int> held;
     for (; first < args_.packs; first += batch * threads) {
       pack<K, size> elements[batch];
       decltype(args_.weights.template pack_at<size>(0)) weights[batch];
@@ -176,43 +183,65 @@ class tally_thread {
         if (first + i * threads >= args_.packs) break;
         GPUARRAY_DETAIL_UNROLL
         for (int j = 0; j < size; ++j) {
-          take(static_cast<stored_t<K>>(elements[i][j]), convert<partial>(weights[i][j]));
+          const auto element = static_cast<stored_t<K>>(elements[i][j]);
+          const int bin = work::is_by_byte ? byte_of(element) : args_.bin_of.quick(element);
+          take(held, bin, convert<partial>(weights[i][j]));
         }
       }
     }
+    if constexpr (is_weighted) add(held.bin, held.sum);
   }
 
-  GPUARRAY_DETAIL_DEVICE void take(stored_t<K> element, partial weight) {
-    int64 bin = 0;
-    if constexpr (work::is_by_byte) {
-      bin = static_cast<uint8>(element);
-    } else {
-      bin = args_.bin_of(element);
-    }
-    if constexpr (is_weighted) {
-      // Adding weights is slowest where they collide, so those of a run of one bin are added once.
-      if (bin != held_bin_) {
-        add(held_bin_, held_);
-        held_bin_ = bin;
-        held_ = 0;
+  GPUARRAY_DETAIL_DEVICE void take_singles(int64 first, int64 threads) const {
+    constexpr int batch = policy::single_batch;
+    const int64 packed = args_.packs * work::pack_size;
+    const int64 count = args_.count - packed;
+    run_of<int64> held;
+    for (; first < count; first += batch * threads) {
+      stored_t<K> elements[batch];
+      partial weights[batch];
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const int64 own = first + i * threads < count ? first + i * threads : first;
+        const int64 number = own < args_.lead ? own : own + packed;
+        elements[i] = args_.elements[number];
+        weights[i] = args_.weights[number];
       }
-      held_ = op::add{}(held_, weight);
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (first + i * threads >= count) break;
+        take(held, work::is_by_byte ? byte_of(elements[i]) : args_.bin_of(elements[i]), weights[i]);
+      }
+    }
+    if constexpr (is_weighted) add(held.bin, held.sum);
+  }
+
+  GPUARRAY_DETAIL_DEVICE static int byte_of(stored_t<K> element) { return convert<uint8>(element); }
+
+  template <class Bin>
+  GPUARRAY_DETAIL_DEVICE void take(run_of<Bin>& held, Bin bin, partial weight) const {
+    if constexpr (is_weighted) {
+      if (bin != held.bin) {
+        add(held.bin, held.sum);
+        held = {bin, 0};
+      }
+      held.sum = op::add{}(held.sum, weight);
     } else {
       add(bin, weight);
     }
   }
 
-  GPUARRAY_DETAIL_DEVICE void add(int64 bin, partial weight) const {
-    if (is_cache()) {
-      if (bin >= 0) add_through_cache(bin, weight);
-      return;
-    }
-    // The bins of a table are few, and -1 is outside every window.
-    const auto place = static_cast<uint32>(bin) - static_cast<uint32>(first_bin_);
-    const int copy_bits = args_.table.copy_bits;
+  /// -1 is outside every window.
+  GPUARRAY_DETAIL_DEVICE void add(int bin, partial weight) const {
+    const auto place = static_cast<uint32>(bin - first_bin_);
     if ((work::is_by_byte && !is_weighted) || place < static_cast<uint32>(args_.table.size)) {
-      add_to(partials() + (place << copy_bits | (threadIdx.x & ((1U << copy_bits) - 1))), weight);
+      add_to(own_copy_ + (place << args_.table.copy_bits), weight);
     }
+  }
+
+  GPUARRAY_DETAIL_DEVICE void add(int64 bin, partial weight) const {
+    if (!is_cache()) return add(static_cast<int>(bin), weight);
+    if (bin >= 0) add_through_cache(bin, weight);
   }
 
   GPUARRAY_DETAIL_DEVICE void add_through_cache(int64 bin, partial weight) const {
@@ -241,9 +270,8 @@ class tally_thread {
 
   const work& args_;
   uint32 windows_;
-  int64 first_bin_;
-  int64 held_bin_ = -1;
-  partial held_ = 0;
+  int first_bin_;
+  partial* own_copy_;
 };
 
 template <class K, class Binner, class Weights>
