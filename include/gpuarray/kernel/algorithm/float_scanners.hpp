@@ -105,6 +105,12 @@ struct float_sum {
     }
     return holds;
   }
+
+  GPUARRAY_DETAIL_INLINE static float watch(float alarm, const state& reached) {
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < parts; ++i) alarm = libm::fma(reached.part[i].value.low, 0.F, alarm);
+    return alarm;
+  }
 };
 
 template <class K, bool IsQuick = false>

@@ -204,16 +204,17 @@ struct tile_scan_thread {
   GPUARRAY_DETAIL_DEVICE static bool scan_run(const Pass& pass, const prefix<state>& before,
                                               const input* items, result* results, own_run own) {
     const bool is_one_row = !MayStartRows || own.next_row >= own.count;
-    prefix<state> running = before;
-    if constexpr (!MayStartRows) running.set(before.get());
-    bool each_is_sound = true;
+    // With nothing before it, a run starts a row. Saying so spares each element a test.
+    prefix<state> running;
+    running.set(before.get());
+    float alarm = 0;
     const auto take = [&](int i, const input& item) {
       if (MayStartRows && i == own.next_row) {
         running.clear();
         own.next_row += own.row_length;
       }
       results[i] = running.take(pass, item);
-      if constexpr (MayStartRows) each_is_sound &= is_sound<Scanner>(prefix<state>{}, running);
+      if constexpr (MayStartRows && can_fail<Scanner>) alarm = Scanner::watch(alarm, running.get());
     };
     int done = 0;
     if constexpr (Batch > 1) {
@@ -228,7 +229,8 @@ struct tile_scan_thread {
     }
     GPUARRAY_DETAIL_NO_UNROLL
     for (; done < own.count; ++done) take(done, items[done]);
-    return is_one_row ? is_sound<Scanner>(before, running) : each_is_sound;
+    if (is_one_row) return is_sound<Scanner>(before, running);
+    return alarm == 0 && is_sound<Scanner>(prefix<state>{}, before);
   }
 
   /// `start` is the number of the run's first element.
@@ -261,6 +263,33 @@ struct tile_scan_thread {
     return shared.tile;
   }
 
+  /// Of the earlier threads and tiles.
+  GPUARRAY_DETAIL_DEVICE total total_before(const total& own, uint32 tile,
+                                            typename work::summary& shared) const {
+    const total in_warp = scan_warp(own);
+    if (lane == 31) shared.of_warps[warp] = in_warp;
+    const total earlier_lanes = from_earlier_lane(in_warp, 1);
+    __syncthreads();
+
+    total earlier_warps{};
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (int each = 0; each < warp; ++each)
+      earlier_warps = joined(earlier_warps, shared.of_warps[each]);
+    if (warp < args.levels) {
+      const total siblings = earlier_siblings(tile, warp);
+      if (lane == 31) shared.of_levels[warp] = siblings;
+    } else if (warp == work::warps - 1 && args.levels > 0) {
+      publish(tile, joined(earlier_warps, shared.of_warps[warp]));
+    }
+    __syncthreads();
+
+    total before = joined(earlier_warps, earlier_lanes);
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (int level = 0; level < args.levels; ++level)
+      before = joined(shared.of_levels[level], before);
+    return before;
+  }
+
   GPUARRAY_DETAIL_DEVICE void run() const {
     auto& shared = *reinterpret_cast<typename work::summary*>(shared_memory);
     auto* items = reinterpret_cast<input*>(shared_memory + work::summary_bytes);
@@ -282,27 +311,15 @@ struct tile_scan_thread {
                       within_run(args.row_length)};
     finish_copies();
 
-    const total in_warp = scan_warp(total_of(items + first, own));
-    if (lane == 31) shared.of_warps[warp] = in_warp;
-    const total earlier_lanes = from_earlier_lane(in_warp, 1);
-    __syncthreads();
-
-    total earlier_warps{};
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (int each = 0; each < warp; ++each)
-      earlier_warps = joined(earlier_warps, shared.of_warps[each]);
-    if (warp < args.levels) {
-      const total siblings = earlier_siblings(tile, warp);
-      if (lane == 31) shared.of_levels[warp] = siblings;
-    } else if (warp == work::warps - 1 && args.levels > 0) {
-      publish(tile, joined(earlier_warps, shared.of_warps[warp]));
+    total before{};
+    if (args.levels == 0 && args.row_length <= tile_scan_policy::longest_run) {
+      // It is quicker to read the start of so short a row again than to ask other threads.
+      const auto earlier = static_cast<int>(own.count > 0 ? column : 0);
+      before = total_of(items + first - earlier, {earlier, earlier, earlier});
+      __syncthreads();
+    } else {
+      before = total_before(total_of(items + first, own), tile, shared);
     }
-    __syncthreads();
-
-    total before = joined(earlier_warps, earlier_lanes);
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (int level = 0; level < args.levels; ++level)
-      before = joined(shared.of_levels[level], before);
     store_run(before, start + first, items + first, results + first, own);
     __syncthreads();
     copy_tile<largest, false>(args.target + start, results, count);

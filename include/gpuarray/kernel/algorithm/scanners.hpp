@@ -6,7 +6,9 @@
 //                          null for the first element of a line.
 // It may also name a cheaper scanner with the same state, `quick`. That merges only single
 // elements, at most 64 in a row. If it can fail, the scanner has
-//   is_sound(start, end)   whether the quick one was right all the way from `start`, or null.
+//   is_sound(start, end)   whether the quick one was right all the way from `start`, or null;
+//   watch(alarm, state)    `alarm`, or NaN if the step that led from a sound state to this one
+//   failed.
 #pragma once
 
 #include <gpuarray/kernel/access.hpp>
@@ -154,10 +156,13 @@ GPUARRAY_DETAIL_INLINE decltype(auto) quick_form(const Scanner& scanner) {
   }
 }
 
+template <class Scanner>
+concept can_fail = requires { &Scanner::is_sound; };
+
 template <class Scanner, class State>
 GPUARRAY_DETAIL_INLINE bool is_sound([[maybe_unused]] const prefix<State>& start,
                                      [[maybe_unused]] const prefix<State>& end) {
-  if constexpr (requires { &Scanner::is_sound; }) {
+  if constexpr (can_fail<Scanner>) {
     return start.is_set() ? Scanner::is_sound(&start.get(), end.get())
                           : Scanner::is_sound(nullptr, end.get());
   } else {
