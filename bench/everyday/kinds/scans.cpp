@@ -12,6 +12,9 @@ const kind scans_rows("scans", [](const kind& row) {
   row("cumsum_i32", [](i32 a) { return cumsum(a, 0); });
   row("cumsum_bool", [](mask a) { return cumsum(a, 0); });
   row("cumsum_c64", [](c64 a) { return cumsum(a, 0); });
+  row("cumsum_f16_rows", [](f16 a) { return cumsum(a, 1); });
+  row("cumsum_middle", [](f32 a) { return cumsum(a, 1); });
+  row("cumsum_3_rows", [](f32 a) { return cumsum(a, 0); });
   row("cumsum_rows", [](f32 a) { return cumsum(a, 1); });
   row("cumsum_rows_of_10", [](f32 a) { return cumsum(a, 1); });
   row("cumsum_columns", [](f32 a) { return cumsum(a, 0); });

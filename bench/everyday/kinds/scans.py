@@ -1,6 +1,6 @@
 """Scans, and selections whose size depends on the data."""
 
-from ..row import Library, Row, Size, c64, f32, f64, i32, mask
+from ..row import Library, Row, Size, c64, f16, f32, f64, i32, mask
 
 
 def rows(size: Size, library: Library) -> list[Row]:
@@ -12,6 +12,9 @@ def rows(size: Size, library: Library) -> list[Row]:
         Row("cumsum_i32", [i32(n // 2)], lambda a: a.cumsum(0)),
         Row("cumsum_bool", [mask(n // 2)], lambda a: a.cumsum(0)),
         Row("cumsum_c64", [c64(n // 4)], lambda a: a.cumsum(0)),
+        Row("cumsum_f16_rows", [f16(size(2**18), 250)], lambda a: a.cumsum(1), tolerance=5e-2),
+        Row("cumsum_middle", [f32(size(2000), 250, 60)], lambda a: a.cumsum(1)),
+        Row("cumsum_3_rows", [f32(3, n // 4)], lambda a: a.cumsum(0)),
         Row("cumsum_rows", [f32(side, side)], lambda a: a.cumsum(1)),
         Row("cumsum_rows_of_10", [f32(n // 20, 10)], lambda a: a.cumsum(1)),
         Row("cumsum_columns", [f32(side, side)], lambda a: a.cumsum(0)),
