@@ -64,9 +64,10 @@ doubles values(const input_spec& spec, std::int64_t count, std::int64_t salt) {
     copyto(unit, std::numeric_limits<double>::quiet_NaN(), bits % 16 == 0);
   if (spec.pattern == "dominant") {
     const std::int64_t side = spec.extents[spec.extents.size() - 1];
-    const doubles matrices = unit.reshape({-1, side, side});
-    assign(matrices, matrices + static_cast<double>(side) * ga::eye(side));
+    const doubles matrices = unit.reshape({-1, side, side, spec.dtype[0] == 'c' ? 2 : 1});
+    assign(matrices, matrices + static_cast<double>(side) * ga::eye(side).reshape({side, side, 1}));
   }
+  if (spec.pattern == "real") unit(ga::slice(1, ga::none, 2)) = 0;
   return unit;
 }
 

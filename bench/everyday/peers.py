@@ -85,8 +85,10 @@ class Peer(ABC):
         if spec.pattern == "nans":
             return xp.where(scramble(index, salt) % 16 == 0, math.nan, values)
         if spec.pattern == "dominant":
-            side = spec.shape[-1]
-            return xp.where(index // side % side == index % side, values + side, values)
+            side, element = spec.shape[-1], index // (2 if spec.dtype in COMPONENTS else 1)
+            return xp.where(element // side % side == element % side, values + side, values)
+        if spec.pattern == "real":
+            return xp.where(index % 2 == 0, values, 0.0)
         return values
 
     def digest(self, result: object) -> dict[str, object]:

@@ -46,6 +46,10 @@ class Input:
         """Square matrices with their size added to the diagonal, so well conditioned."""
         return replace(self, pattern="dominant")
 
+    def real(self) -> "Input":
+        """Complex numbers without imaginary parts, which are a valid half of a spectrum."""
+        return replace(self, pattern="real")
+
     def split(self) -> "Input":
         """The statement is given a list of the rows. Only for float32."""
         return replace(self, pattern="split")

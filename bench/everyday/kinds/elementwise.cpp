@@ -34,6 +34,7 @@ const kind elementwise_rows("elementwise", [](const kind& row) {
   row("exp_quotient_c128", [](c128 x, c128 y) { return exp(x) / y; });
   row("bits_i32", [](i32 x, i32 y) { return ((x << 3) ^ (y >> 2)) & (~x | y); });
   row("digits_i64", [](i64 x) { return floor_divide(x, 1000) + x % 7; });
+  row("posterise_u8", [](u8 x) { return floor_divide(x, 24) * 24; });
   row("gcd_i32", [](i32 x, i32 y) { return gcd(x, y); });
   row("logic_bool", [](mask a, mask b, mask c) { return (a & b) | ~c; });
   row("difference_u8", [](u8 a, u8 b) { return maximum(a, b) - minimum(a, b); });

@@ -93,6 +93,7 @@ def rows(size: Size, library: Library) -> list[Row]:
         Row("exp_quotient_c128", [c128(n // 4).within(1, 2)] * 2, lambda x, y: xp.exp(x) / y),
         Row("bits_i32", [i32(n).below(2**20)] * 2, lambda x, y: ((x << 3) ^ (y >> 2)) & (~x | y)),
         Row("digits_i64", [i64(n).within(-(2**20), 2**20)], lambda x: x // 1000 + x % 7),
+        Row("posterise_u8", [u8(4 * n)], lambda x: x // 24 * 24),
         Row("gcd_i32", [i32(n // 4).below(2**20)] * 2, lambda x, y: xp.gcd(x, y)),
         Row("logic_bool", [mask(4 * n)] * 3, lambda a, b, c: (a & b) | ~c),
         Row("difference_u8", [u8(4 * n)] * 2, lambda a, b: xp.maximum(a, b) - xp.minimum(a, b)),

@@ -52,6 +52,11 @@ const kind stencils_rows("stencils", [](const kind& row) {
         at(0, 0) + at(0, 1) + at(0, 2) + at(1, 0) + at(1, 2) + at(2, 0) + at(2, 1) + at(2, 2);
     return eval((around | at(1, 1)) == 3);
   });
+  row("graded_grid", [](f32 u, f32 across, f32 down, f32 source) {
+    const auto at = [&](int i, int j) { return u(part(i, 3), part(j, 3)); };
+    return eval(across * (at(1, 0) + at(1, 2)) + down * (at(0, 1) + at(2, 1)) +
+                (at(0, 0) - at(0, 2) - at(2, 0) + at(2, 2)) * 0.25 - at(1, 1) + source);
+  });
   row("points_9_small_f64", [](f64 u) { return box<2, 3>(u); });
 });
 

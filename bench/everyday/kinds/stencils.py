@@ -23,6 +23,12 @@ def laplacian(u: Array) -> Array:
     return around + at(u, 1, 1, 0) + at(u, 1, 1, 2) - 6 * at(u, 1, 1, 1)
 
 
+def graded_grid(u: Array, across: Array, down: Array, source: Array) -> Array:
+    straight = across * (at(u, 1, 0) + at(u, 1, 2)) + down * (at(u, 0, 1) + at(u, 2, 1))
+    mixed = at(u, 0, 0) - at(u, 0, 2) - at(u, 2, 0) + at(u, 2, 2)
+    return straight + mixed * 0.25 - at(u, 1, 1) + source
+
+
 def life(u: Array) -> Array:
     around = at(u, 0, 0) + at(u, 0, 1) + at(u, 0, 2) + at(u, 1, 0)
     return ((around + at(u, 1, 2) + at(u, 2, 0) + at(u, 2, 1) + at(u, 2, 2)) | at(u, 1, 1)) == 3
@@ -47,5 +53,10 @@ def rows(size: Size, library: Library) -> list[Row]:
         Row("points_7", [f32(cube, cube, cube)], laplacian),
         Row("sobel", [f32(side, side)], sobel),
         Row("life_u8", [u8(side, side).below(2)], life),
+        Row(
+            "graded_grid",
+            [f32(side, side), f32(side - 2), f32(side - 2, 1), f32(side - 2, side - 2)],
+            graded_grid,
+        ),
         Row("points_9_small_f64", [f64(size(200), size(200))], lambda u: box(u, 3)),
     ]
