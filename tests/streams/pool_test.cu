@@ -71,6 +71,22 @@ TEST_CASE("trim gives back what the pool had kept", "[hardware]") {
   CHECK(pool.usage().reserved < bytes);
 }
 
+TEST_CASE("small blocks are used again in order, and trim gives them back too", "[hardware]") {
+  constexpr std::int64_t count = 1 << 20;
+  const ga::memory_pool pool;
+  pool.trim();
+  const std::int64_t before = pool.usage().reserved;
+  {
+    std::vector<ga::gpu_array<int>> all;
+    for (int each = 0; each < 40; ++each) all.emplace_back(ga::full<int>(count, each) + 1);
+    for (std::size_t each = 0; each < all.size(); ++each) {
+      CHECK(all[each](count - 1).item() == static_cast<int>(each) + 1);
+    }
+  }
+  pool.trim();
+  CHECK(pool.usage().reserved <= before);
+}
+
 TEST_CASE("work goes on after a request that is far too large", "[fault]") {
   CHECK_REFUSES(ga::empty<char>(std::int64_t{1} << 60), out_of_memory, "1152921504606846976",
                 "arrays hold");

@@ -4,6 +4,7 @@
 #include <gpuarray/runtime/busy_streams.hpp>
 #include <gpuarray/runtime/host_memory.hpp>
 #include <gpuarray/runtime/pool.hpp>
+#include <gpuarray/runtime/spare_blocks.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -47,8 +48,11 @@ class device_pool {
     try {
       std::unique_lock lock(mutex_);
       block.source = source_;
+      if (!block.source && can_spare(bytes, handle_of(stream_on(where_))))
+        block.data = spares_.take(bytes);
       lock.unlock();
-      block.data = try_allocate(block.source.get(), static_cast<std::size_t>(bytes));
+      if (block.data == nullptr)
+        block.data = try_allocate(block.source.get(), static_cast<std::size_t>(bytes));
       if (block.data == nullptr) block.data = allocate_after_trim(block.source.get(), bytes);
     } catch (...) {
       in_use_ -= bytes;
@@ -66,6 +70,9 @@ class device_pool {
       block.source->deallocate(block.data, static_cast<std::size_t>(bytes), stream);
     } else if (where_.is_cpu()) {
       host_memory::release(block.data, static_cast<std::size_t>(bytes));
+    } else if (can_spare(bytes, stream)) {
+      const std::lock_guard lock(mutex_);
+      if (void* dropped = spares_.keep(block.data, bytes)) discard(cudaFreeAsync(dropped, stream));
     } else {
       discard(pool_ != nullptr ? cudaFreeAsync(block.data, stream) : cudaFree(block.data));
     }
@@ -74,6 +81,7 @@ class device_pool {
 
   void trim() {
     if (pool_ == nullptr) return;
+    free_spares();
     // The pool counts a block as free only once the host has seen its stream get that far.
     state_of<busy_streams>(where_).finish();
     check(cudaMemPoolTrimTo(pool_, 0), "trimming a memory pool");
@@ -111,6 +119,17 @@ class device_pool {
   }
 
  private:
+  /// Only the default stream is sure to last as long as a spare block.
+  bool can_spare(std::int64_t bytes, cudaStream_t stream) const {
+    return pool_ != nullptr && stream == cudaStreamLegacy && bytes <= spare_policy::largest_bytes;
+  }
+
+  void free_spares() {
+    const gpu_guard guard(where_);
+    const std::lock_guard lock(mutex_);
+    while (void* block = spares_.take_oldest()) discard(cudaFreeAsync(block, cudaStreamLegacy));
+  }
+
   /// Returns the new total.
   std::int64_t reserve(std::int64_t bytes) {
     std::int64_t used = in_use_;
@@ -173,6 +192,7 @@ class device_pool {
   std::atomic<std::int64_t> limit_{no_limit};
   std::mutex mutex_;
   std::shared_ptr<allocator> source_;
+  spare_blocks spares_;
 };
 
 }  // namespace gpuarray::detail
