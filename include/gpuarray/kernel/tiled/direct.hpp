@@ -26,7 +26,7 @@ struct direct_row {
     const int64 bytes = distance<source>(make_indices<tile_rank>{});
     if constexpr (is_in_memory<type>) {
       const auto* first = static_cast<const unsigned char*>(__builtin_assume_aligned(
-          bases[1 + source], constant<Tiling::layout.boxes[source].offset>));
+          bases[1 + source], as_constant<Tiling::layout.boxes[source].offset>));
       return static_cast<value_t<type>>(*reinterpret_cast<const stored_t<type>*>(first + bytes));
     } else {
       return reinterpret_cast<int64>(bases[1 + source]) + bytes;
@@ -39,11 +39,12 @@ struct direct_row {
     constexpr int size = Tiling::layout.boxes[Box].item_size;
     int rest = element;
     int64 bytes = 0;
-    ((bytes += int64{rest % constant<Tiling::layout.extent[Axes]>} *
-               (constant<Tiling::layout.boxes[Box].multiple[Axes]> > 1
-                    ? operands[1 + Box].step[Axes]
-                    : constant<Tiling::layout.boxes[Box].multiple[Axes]> * (size > 0 ? size : 1)),
-      rest /= constant<Tiling::layout.extent[Axes]>),
+    ((bytes +=
+      int64{rest % as_constant<Tiling::layout.extent[Axes]>} *
+      (as_constant<Tiling::layout.boxes[Box].multiple[Axes]> > 1
+           ? operands[1 + Box].step[Axes]
+           : as_constant<Tiling::layout.boxes[Box].multiple[Axes]> * (size > 0 ? size : 1)),
+      rest /= as_constant<Tiling::layout.extent[Axes]>),
      ...);
     return bytes;
   }

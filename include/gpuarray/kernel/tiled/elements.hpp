@@ -32,9 +32,10 @@ struct tile_view {
 
 template <class Tiling, int Box, int... Axes>
 GPUARRAY_DETAIL_DEVICE int offset_in_box(const tile_point& point, indices<Axes...> /*each*/) {
-  return (... + (point.index[Axes] *
-                 constant<Tiling::layout.boxes[Box].multiple[Axes] *
-                          Tiling::layout.boxes[Box].pitch[Tiling::layout.boxes[Box].side[Axes]]>));
+  return (... +
+          (point.index[Axes] *
+           as_constant<Tiling::layout.boxes[Box].multiple[Axes] *
+                       Tiling::layout.boxes[Box].pitch[Tiling::layout.boxes[Box].side[Axes]]>));
 }
 
 /// Where element `element` of a step lies for one of a thread's results, seen from its origin.
@@ -42,8 +43,8 @@ template <class Tiling>
 GPUARRAY_DETAIL_DEVICE tile_point shift_of(int cell, int element) {
   constexpr int row = Tiling::layout.cells[across_axis];
   constexpr int step = Tiling::layout.step;
-  return {{cell % row * constant<Tiling::layout.spacing[across_axis]>,
-           cell / row * constant<Tiling::layout.spacing[down_axis]>, element % step,
+  return {{cell % row * as_constant<Tiling::layout.spacing[across_axis]>,
+           cell / row * as_constant<Tiling::layout.spacing[down_axis]>, element % step,
            element / step}};
 }
 
@@ -68,7 +69,7 @@ struct tile_row {
     } else if constexpr (is_in_memory<type>) {
       constexpr make_indices<tile_rank> axes;
       const auto* box = reinterpret_cast<const stored_t<type>*>(
-          shared_memory + constant<tiling::layout.boxes[source].offset>);
+          shared_memory + as_constant<tiling::layout.boxes[source].offset>);
       return static_cast<value_t<type>>(
           (box + offset_in_box<tiling, source>(origin,
                                                axes))[offset_in_box<tiling, source>(shift, axes)]);
@@ -81,7 +82,7 @@ struct tile_row {
  private:
   template <int Box, int... Axes>
   GPUARRAY_DETAIL_DEVICE int64 distance(indices<Axes...> /*each*/) const {
-    return (... + (constant<tiling::layout.boxes[Box].multiple[Axes]> == 0
+    return (... + (as_constant<tiling::layout.boxes[Box].multiple[Axes]> == 0
                        ? 0
                        : int64{tile.start.index[Axes] + origin.index[Axes] + shift.index[Axes]} *
                              tile.args.operands[1 + Box].step[Axes]));

@@ -80,7 +80,7 @@ struct tiled_arguments {
 
 /// Lets device code use a member of a layout without referring to the layout.
 template <int Value>
-inline constexpr int constant = Value;
+inline constexpr int as_constant = Value;
 
 template <int I, class T>
 GPUARRAY_FN T only_type_at(const field<I, type_list<T>>& /*each*/);

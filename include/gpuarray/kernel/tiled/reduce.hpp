@@ -76,9 +76,9 @@ GPUARRAY_DETAIL_DEVICE void locate_tile(Tile& tile, uint32 turn) {
   for (int i = 0; i < operands; ++i) tile.bases[i] = tile.args.operands[i].base;
   uint32 number = blockIdx.x;
   GPUARRAY_DETAIL_UNROLL
-  for (int axis = 0; axis < constant<tiling::layout.rank>; ++axis) {
-    if (axis == constant<tiling::layout.block_rank>) number = turn;
-    if (axis == run_axis && constant<tiling::layout.stores_states> == 0) {
+  for (int axis = 0; axis < as_constant<tiling::layout.rank>; ++axis) {
+    if (axis == as_constant<tiling::layout.block_rank>) number = turn;
+    if (axis == run_axis && as_constant<tiling::layout.stores_states> == 0) {
       tile.start.index[run_axis] = 0;
       continue;
     }
@@ -87,9 +87,9 @@ GPUARRAY_DETAIL_DEVICE void locate_tile(Tile& tile, uint32 turn) {
     const auto digit = static_cast<int>(number - rest * along.divisor);
     number = rest;
     if (axis == across_axis) {
-      tile.start.index[across_axis] = digit * constant<tiling::layout.extent[across_axis]>;
+      tile.start.index[across_axis] = digit * as_constant<tiling::layout.extent[across_axis]>;
     } else if (axis == down_axis) {
-      tile.start.index[down_axis] = digit * constant<tiling::layout.extent[down_axis]>;
+      tile.start.index[down_axis] = digit * as_constant<tiling::layout.extent[down_axis]>;
     } else if (axis == run_axis) {
       tile.start.index[run_axis] = digit * tile.args.grid.share_length;
       tile.bases[0] = displaced(tile.bases[0], digit * tile.args.operands[0].stride[axis]);
