@@ -49,7 +49,7 @@ inline bool schedule_direct(const tiled_plan& work, tiled_launch& launch) {
     for (const std::int64_t stride : operand.stride) low_bits |= stride;
     for (int axis = 0; axis < tile_rank; ++axis) {
       const std::int64_t stride = work.stride(index, reduced[axis]);
-      box.multiple[axis] = stride == 0 || stride == 1 ? static_cast<int>(stride) : 2;
+      box.multiple[axis] = work.known_stride(index, reduced[axis]);
       operand.step[axis] = static_cast<int>(stride * input.item_size);
       if (stride != 1) low_bits |= operand.step[axis];
     }

@@ -24,7 +24,7 @@ class tile_boxes {
       box = {};
       if (work_.loops[index].is_position) {
         for (int axis = 0; axis < tile_rank; ++axis) {
-          box.multiple[axis] = moves(index, axis) ? 1 : 0;
+          box.multiple[axis] = work_.known_stride(index, axes_.of[axis]);
         }
       } else {
         box.offset = static_cast<int>(bytes);

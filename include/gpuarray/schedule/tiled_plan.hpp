@@ -30,6 +30,12 @@ struct tiled_plan : reduction_plan {
     return stride(operand, axis) * loops[operand].item_size;
   }
 
+  /// For the box of an input that is not copied.
+  int known_stride(int operand, int axis) const {
+    const std::int64_t found = stride(operand, axis);
+    return found == 0 || found == 1 ? static_cast<int>(found) : other_stride;
+  }
+
   /// Whether the kernels' 32-bit indices and steps are enough, and each element is one access.
   bool fits_a_launch() const {
     bool fits = loops.count() <= 1 + most_boxes && results() < 2 * launch_limit;

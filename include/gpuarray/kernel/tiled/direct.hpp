@@ -1,9 +1,8 @@
 // The kernel for results of a few elements that few others share, as in pooling. Its loop over
 // them is unrolled, and reads memory directly.
 //
-// All four axes of its layout are reduced, and all of its grid's are kept. In a box, `multiple` is
-// 1 on an axis whose step is one element, 0 where it is none, and 2 otherwise. `offset` is the
-// number of bytes to which each result's first element is aligned.
+// All four axes of its layout are reduced, and all of its grid's are kept. The `offset` of a box is
+// the number of bytes to which each result's first element is aligned.
 #pragma once
 
 #include <gpuarray/kernel/tiled/fold.hpp>
@@ -36,14 +35,10 @@ struct direct_row {
  private:
   template <int Box, int... Axes>
   GPUARRAY_DETAIL_DEVICE int64 distance(indices<Axes...> /*each*/) const {
-    constexpr int size = Tiling::layout.boxes[Box].item_size;
     int rest = element;
     int64 bytes = 0;
-    ((bytes +=
-      int64{rest % as_constant<Tiling::layout.extent[Axes]>} *
-      (as_constant<Tiling::layout.boxes[Box].multiple[Axes]> > 1
-           ? operands[1 + Box].step[Axes]
-           : as_constant<Tiling::layout.boxes[Box].multiple[Axes]> * (size > 0 ? size : 1)),
+    ((bytes += int64{rest % as_constant<Tiling::layout.extent[Axes]>} *
+               known_step<Tiling, Box, Axes>(operands),
       rest /= as_constant<Tiling::layout.extent[Axes]>),
      ...);
     return bytes;

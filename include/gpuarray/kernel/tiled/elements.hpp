@@ -82,10 +82,9 @@ struct tile_row {
  private:
   template <int Box, int... Axes>
   GPUARRAY_DETAIL_DEVICE int64 distance(indices<Axes...> /*each*/) const {
-    return (... + (as_constant<tiling::layout.boxes[Box].multiple[Axes]> == 0
-                       ? 0
-                       : int64{tile.start.index[Axes] + origin.index[Axes] + shift.index[Axes]} *
-                             tile.args.operands[1 + Box].step[Axes]));
+    return (... + (int64{tile.start.index[Axes] + origin.index[Axes]} *
+                   known_step<tiling, Box, Axes>(tile.args.operands))) +
+           (... + (int64{shift.index[Axes]} * known_step<tiling, Box, Axes>(tile.args.operands)));
   }
 };
 

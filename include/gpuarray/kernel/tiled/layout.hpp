@@ -82,6 +82,22 @@ struct tiled_arguments {
 template <int Value>
 inline constexpr int as_constant = Value;
 
+/// An input that is not copied has no sides. Its `multiple` on each axis is its stride, if that is
+/// 0 or 1, and otherwise this.
+inline constexpr int other_stride = 2;
+
+/// In bytes, for such an input.
+template <class Tiling, int Box, int Axis>
+GPUARRAY_DETAIL_INLINE int known_step([[maybe_unused]] const tile_operand* operands) {
+  constexpr int stride = Tiling::layout.boxes[Box].multiple[Axis];
+  constexpr int size = Tiling::layout.boxes[Box].item_size;
+  if constexpr (stride == other_stride) {
+    return operands[1 + Box].step[Axis];
+  } else {
+    return stride * (size > 0 ? size : 1);
+  }
+}
+
 template <int I, class T>
 GPUARRAY_FN T only_type_at(const field<I, type_list<T>>& /*each*/);
 
