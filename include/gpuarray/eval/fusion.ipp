@@ -21,7 +21,7 @@ GPUARRAY_DETAIL_DEFINE bool fuse_or_resolve(const statement& work,
   row_phases found(targets, work.inputs);
   const device where = targets[0].where();
   // A capture on the CPU records plain passes.
-  if (!found.can_fuse || is_better_tiled(found.nodes) ||
+  if (!found.can_fuse || is_better_tiled(found.nodes, targets[0].view.size()) ||
       !gains_from_fusing(found.rows, row_hardware_of(where)) ||
       (where.is_cpu() && active_recorder != nullptr)) {
     resolve_reductions(work.inputs, together);

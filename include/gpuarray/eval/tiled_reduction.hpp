@@ -3,6 +3,7 @@
 
 #include <gpuarray/eval/deferred.hpp>
 
+#include <cstdint>
 #include <span>
 
 namespace gpuarray::detail {
@@ -16,6 +17,6 @@ array_ref reduce_in_tiles(const deferred& node, std::span<const operand> inputs)
 array_ref reduce_nested(const deferred& node, std::span<const operand> inputs);
 
 /// Whether one of them is faster in tiles, and stored, than fused with its statement.
-bool is_better_tiled(std::span<const deferred* const> nodes);
+bool is_better_tiled(std::span<const deferred* const> nodes, std::int64_t statement_size = 0);
 
 }  // namespace gpuarray::detail

@@ -22,34 +22,37 @@ struct tiled_reduction_policy {
   static constexpr std::int64_t most_inner_uses = 4;
 };
 
+/// A quick test, which most reductions fail: whether it is large, and nested or reads nothing once.
+inline bool may_suit_tiles(const deferred& node, std::span<const operand> inputs) {
+  const std::int64_t elements = element_count(node.input_shape);
+  if (!node.where.is_gpu() || elements == 0) return false;
+  bool suits = elements >= tiled_reduction_policy::least_elements;
+  for (const operand& input : inputs) {
+    if (const deferred* inner = deferred_in(input)) {
+      if (element_count(inner->input_shape) >= tiled_reduction_policy::least_elements) return true;
+    } else if (suits && !input.is_position) {
+      const byte_range span = bytes_spanned(input.view);
+      const std::int64_t spanned = (span.last - span.first) / input.view.item_size + 1;
+      suits = std::min(without_repeats(input.view).size(), spanned) <= elements / 2;
+    }
+  }
+  return suits;
+}
+
+inline bool may_suit_direct(const deferred& node) {
+  const std::int64_t elements = element_count(node.input_shape);
+  return node.where.is_gpu() && elements >= tiled_reduction_policy::least_elements &&
+         elements / element_count(node.result_shape()) <= direct_policy::longest_result;
+}
+
 class tiled_reduction {
  public:
-  /// A quick test, which most reductions fail.
-  static bool is_worth_planning(const deferred& node, std::span<const operand> inputs) {
-    const std::int64_t own = element_count(node.input_shape);
-    if (!node.where.is_gpu() || own == 0) return false;
-    std::int64_t elements = own;
-    bool are_repeated = true;
-    for (const operand& input : inputs) {
-      if (const deferred* inner = deferred_in(input)) {
-        elements = std::max(elements, element_count(inner->input_shape));
-      } else if (own >= policy::least_elements && !input.is_position) {
-        const byte_range span = bytes_spanned(input.view);
-        const std::int64_t distinct = std::min(without_repeats(input.view).size(),
-                                               (span.last - span.first) / input.view.item_size + 1);
-        are_repeated &= distinct <= own / 2;
-      }
-    }
-    return elements >= policy::least_elements &&
-           (are_repeated || elements > own ||
-            own / element_count(node.result_shape()) <= direct_policy::longest_result);
-  }
-
   tiled_reduction(const deferred& node, std::span<const operand> inputs)
       : node_(node), inputs_(inputs), work_{{plan(node.input_shape, 1, 0)}} {}
 
-  /// Returns whether a kernel suits.
-  bool schedule() {
+  // These three return whether they succeed. The plan comes first, and then one schedule.
+
+  bool make_plan() {
     const std::int64_t result_size = node_.loops->on_cpu.result_size;
     work_.loops.set(0, contiguous_layout(node_.result_shape(), result_size));
     // A sum keeps its rounding errors beside it.
@@ -67,14 +70,18 @@ class tiled_reduction {
         work_.loops[index].stride[axis] = inner_steps_[index];
       }
     }
-    if (!work_.fits_a_launch()) return false;
-    if (try_tiles(work_)) return true;
-    if (tiled_plan apart = work_; keep_repeats_apart(apart) && try_tiles(apart)) return true;
+    return work_.fits_a_launch();
+  }
+
+  bool schedule_tiles() {
+    tiled_plan apart = work_;
+    return try_tiles(work_) || (keep_repeats_apart(apart) && try_tiles(apart));
+  }
+
+  bool schedule_short() {
     launch_ = tiled_launch(work_.loops);
     return schedule_direct(work_, launch_);
   }
-
-  bool is_direct() const { return launch_.is_direct; }
 
   array_ref run() {
     array_ref result = allocate(node_.where, node_.result_shape(), node_.loops->on_cpu.result_size);
@@ -107,6 +114,7 @@ class tiled_reduction {
                                {node_.loops->result, types_, values_, sources_});
     count_kernel();
   }
+
   /// Returns its weight.
   std::int64_t add_part(const deferred& node) {
     if (types_.size() == most_boxes) return 0;
@@ -190,10 +198,13 @@ class tiled_reduction {
 
 GPUARRAY_DETAIL_DEFINE array_ref reduce_in_tiles(const deferred& node,
                                                  std::span<const operand> inputs) {
-  if (!tiled_reduction::is_worth_planning(node, inputs)) return {};
+  const bool may_tile = may_suit_tiles(node, inputs);
+  if (!may_tile && !may_suit_direct(node)) return {};
   tiled_reduction work(node, inputs);
+  if (!work.make_plan() || !((may_tile && work.schedule_tiles()) || work.schedule_short()))
+    return {};
   try {
-    return work.schedule() ? work.run() : array_ref();
+    return work.run();
   } catch (const version_error&) {
     // This NVRTC does not load, or does not know the GPU. A program of nvcc's can do without it.
     node.loops->tiled->disable();
@@ -207,11 +218,14 @@ GPUARRAY_DETAIL_DEFINE array_ref reduce_nested(const deferred& node,
   return reduce_in_tiles(node, inputs);
 }
 
-GPUARRAY_DETAIL_DEFINE bool is_better_tiled(std::span<const deferred* const> nodes) {
+GPUARRAY_DETAIL_DEFINE bool is_better_tiled(std::span<const deferred* const> nodes,
+                                            std::int64_t statement_size) {
   for (const deferred* node : nodes) {
-    if (!tiled_reduction::is_worth_planning(*node, node->inputs)) continue;
+    // A statement that visits each element anyway gains more by fusing.
+    if (statement_size >= element_count(node->input_shape)) continue;
+    if (!may_suit_tiles(*node, node->inputs)) continue;
     tiled_reduction work(*node, node->inputs);
-    if (work.schedule() && !work.is_direct()) return true;
+    if (work.make_plan() && work.schedule_tiles()) return true;
   }
   return false;
 }
