@@ -4,6 +4,8 @@
 #include <catch2/catch_template_test_macros.hpp>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <complex>
 #include <tuple>
 #include <type_traits>
@@ -138,8 +140,10 @@ TEMPLATE_TEST_CASE("statements match a plain loop", "", std::uint8_t, std::uint1
 
 TEST_CASE("seven-point stencils match a plain loop") {
   dice random(7);
-  for (int turn = 0; turn < 18; ++turn) {
-    const ga::shape extents = stencil_shape(random, 2 + turn % 3);
+  const ga::shape without_patches[] = {{255}, {256}, {1100}, {700, 3}, {5, 300}, {9, 7, 11}};
+  for (int turn = 0; turn < 24; ++turn) {
+    const ga::shape extents =
+        turn < 18 ? stencil_shape(random, 2 + turn % 3) : without_patches[turn - 18];
     placement target = neighbour(random, extents);
     if (turn % 4 != 0) target.origin = target.end();
     const auto before = random_values<std::uint32_t>(random, target.end());
@@ -157,6 +161,32 @@ TEST_CASE("seven-point stencils match a plain loop") {
     ga::assign(target.in(buffer), p[0] + p[1] + p[2] + p[3] + p[4] + p[5] + p[6]);
     CAPTURE(target);
     REQUIRE(same_bytes(buffer.get(), expected));
+  }
+}
+
+TEST_CASE("floats divide with correct rounding, whatever the numbers and the layout") {
+  dice random(5);
+  const float special[] = {0.F, -0.F, INFINITY, NAN, 1e-40F, 3e38F, -3.F, 255.F};
+  constexpr std::size_t count = 20'001;
+  std::vector<float> values(2 * count + 1);
+  for (float& value : values) {
+    // Most are near 1, so that most groups of elements need no second look.
+    const auto bits = static_cast<std::uint32_t>(random.bits());
+    value = std::bit_cast<float>(random.one_in(16) ? bits : (bits & 0x83ffffffU) | 0x3c000000U);
+    if (random.one_in(16)) value = special[random.between(0, 7)];
+  }
+  for (const std::size_t start : {count + 1, count + 3}) {
+    values.resize(start + count, 1);
+    const auto buffer = ga::to_gpu(values);
+    buffer(ga::slice(count)) /= buffer(ga::from(start));
+    const std::vector<float> actual = buffer.get();
+    int wrong = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const float exact = values[i] / values[start + i];
+      const bool is_same = std::bit_cast<int>(actual[i]) == std::bit_cast<int>(exact);
+      wrong += is_same || (std::isnan(exact) && std::isnan(actual[i])) ? 0 : 1;
+    }
+    CHECK(wrong == 0);
   }
 }
 

@@ -117,6 +117,28 @@ TEST_CASE("views, broadcasts, positions and several results") {
         table(n * n, [&](std::size_t i) { return i % n <= i / n ? 2 * at(i % n, i / n) : 0; }));
 }
 
+TEST_CASE("a stencil is compiled once for its shifts, and may read its target and a row") {
+  const auto check = [](std::size_t height, std::size_t width) {
+    const floats u = pattern(height * width);
+    const floats z = pattern(height * width, 1);
+    const auto on_u = ga::to_gpu(u, {height, width});
+    const auto on_z = ga::to_gpu(z, {height, width});
+    const ga::slice before(0, -2);
+    const ga::slice inside(1, -1);
+    const auto after = ga::from(2);
+    on_z(inside, inside) += on_u(after, inside) - 2 * on_u(before, inside) +
+                            on_u(inside, before) * on_u(inside, inside) -
+                            on_u(before, after) * on_u(0, inside);
+    CHECK(values_of(on_z) == table(z.size(), [&](std::size_t i) {
+            if (i < width || i >= z.size() - width || (i + 1) % width < 2) return z[i];
+            return z[i] + u[i + width] - 2 * u[i - width] + u[i - 1] * u[i] -
+                   u[i - width + 1] * u[i % width];
+          }));
+  };
+  check(47, 45);
+  CHECK(compilations_in([&] { check(21, 300); }) == 0);
+}
+
 TEST_CASE("reductions of short rows, of long ones, and in two passes") {
   constexpr std::size_t size = std::size_t{3} * 20011;
   const floats x = pattern(size);

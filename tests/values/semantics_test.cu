@@ -89,6 +89,14 @@ TEST_CASE("the least 16-bit integer is its own negative in what follows") {
   CHECK(std::vector<double>((-x / 2).get()) == std::vector<double>{-16384, 2.5, -16383.5});
 }
 
+TEST_CASE("integers are divided by a scalar as in Python") {
+  using longs = std::vector<std::int64_t>;
+  const auto x = array<std::int64_t>({INT64_MIN, -86401, -86400, 0, 86399, INT64_MAX});
+  const auto [days, rest] = ga::eval(floor_divide(x, 86400), x % -7);
+  CHECK(longs(days.get()) == longs{-106751991167301, -2, -1, 0, 0, 106751991167300});
+  CHECK(longs(rest.get()) == longs{-1, 0, -6, 0, -2, 0});
+}
+
 TEST_CASE("floats saturate when converted to integers") {
   const auto x = array<float>({NAN, -INFINITY, 3e9F, -2.9F, 255.9F});
   const auto [bytes, ints, naturals, brains] =

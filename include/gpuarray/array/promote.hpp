@@ -5,6 +5,7 @@
 #include <gpuarray/core/promotion.hpp>
 #include <gpuarray/core/scalar.hpp>
 #include <gpuarray/kernel/ops/rounding.hpp>
+#include <gpuarray/kernel/ops/scalar_division.hpp>
 
 #include <utility>
 
@@ -223,6 +224,17 @@ auto elementwise(Xs&&... xs) {
   if constexpr (accepts<Rule, Xs...>) {
     return apply_as<loop_t<Rule, Xs...>>(Op{}, std::forward<Xs>(xs)...);
   }
+}
+
+/// The same for a division of integers by a scalar, which is prepared once for all the elements.
+template <class Rule, class Op, class X, scalar_like Divisor>
+  requires(is_one_of<Op, op::floor_divide, op::remainder> && array_like<X> &&
+           is_integer<common_t<operand_t<X>, operand_t<Divisor>>>)
+auto elementwise(X&& x, Divisor&& divisor) {
+  using loop = loop_t<Rule, X, Divisor>;
+  using prepared = conditional_t<is_same<Op, op::remainder>, op::scalar_remainder<loop>,
+                                 op::scalar_quotient<loop>>;
+  return apply_as<loop>(prepared::by(scalar_as<loop>(divisor)), std::forward<X>(x));
 }
 
 /// The same, for a functor that works on the bits of the stored type.

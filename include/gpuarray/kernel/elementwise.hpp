@@ -1,7 +1,7 @@
-// The two kernels of an elementwise statement: packed for aligned rows, strided for all the rest.
+// The general kernels of an elementwise statement: packed for aligned rows, strided for any layout.
 #pragma once
 
-#include <gpuarray/kernel/access.hpp>
+#include <gpuarray/kernel/quick_division.hpp>
 #include <gpuarray/kernel/tile.hpp>
 
 namespace gpuarray::detail {
@@ -24,23 +24,14 @@ struct strided_policy {
   static constexpr int group_registers = 40;
   /// Aiming at these, not the most that fit, leaves ptxas the registers to load a group at once.
   static constexpr int resident_blocks = 4;
+  /// Each operand takes three registers before any is loaded. More than this need a larger share.
+  static constexpr int most_operands_of_share = 10;
   /// Threads in a row that touch neighbouring elements, so that their loads coalesce.
   static constexpr int coalesced_threads = 64;
-
-  /// Inputs further apart than this many planes share no cache, so they are not a stencil.
-  static constexpr int stencil_reach = 8;
-  /// A shorter axis would leave most of a stencil's patch idle.
-  static constexpr int least_stencil_extent = 16;
-  /// The rows that a thread steps down, reading its neighbours again from the first-level cache.
-  /// Elements of more than a register get half as many.
-  static constexpr int stencil_steps = 8;
-  /// Half a block, so that a patch has two planes or more.
-  static constexpr int widest_patch = block_threads / 2;
-  /// A band's size in halves of the distance of a prefetch: its planes stay in the second-level
-  /// cache, as what is prefetched does.
-  static constexpr int band_half_look_aheads = 3;
-  /// The rows at a band's edges are read twice, so it is at least this many patches high.
-  static constexpr int least_band_patches = 4;
+  /// If an element moves no more bytes than this, instructions limit the speed. A thread then takes
+  /// several groups, which share the cost of finding its place.
+  static constexpr int light_bytes = 6;
+  static constexpr int light_steps = 32;
 };
 
 /// A short form of a `thread_map`: small launches are bound by the size of their arguments.
@@ -84,6 +75,10 @@ struct elementwise_sizes<Outputs, Term, type_list<Ins...>> {
   static constexpr int widest = widest_of(join_t<Outputs, type_list<Ins...>>{});
   static constexpr int pack = is_access_size(widest) ? widest_access / widest : 1;
   static constexpr int group = elementwise_group_size(widest, words_of(type_list<Ins...>{}));
+  static constexpr int resident_blocks =
+      operands <= strided_policy::most_operands_of_share       ? strided_policy::resident_blocks
+      : operands <= 2 * strided_policy::most_operands_of_share ? 2
+                                                               : 1;
   static constexpr uint32 most_turns =
       (is_in_memory<Ins> || ...) ? 1 : packed_policy::turns_without_input;
 };
@@ -118,6 +113,10 @@ struct elementwise_thread<type_list<Outs...>, Term, type_list<Ins...>, indices<O
   static constexpr int outputs = sizeof...(Outs);
   static constexpr int operands = sizes::operands;
 
+  /// Without inputs a thread takes several packs, and could not go on after one that was in doubt.
+  static constexpr bool is_quick =
+      divides_quickly<Term> && sizeof...(Ins) > 0 && !is_masked<type_list<Outs...>>;
+
   const Term& term;
   cursor cursors[operands];
 
@@ -128,46 +127,90 @@ struct elementwise_thread<type_list<Outs...>, Term, type_list<Ins...>, indices<O
     for (; count > 0; count -= Size) {
       record<group<Ins, Size>...> inputs;
       (at<Is>(inputs).load(cursors[outputs + Is], count), ...);
-      store_group<Size, Outs...>(term, inputs, cursors, count, indices<Os...>{});
-      GPUARRAY_DETAIL_UNROLL
-      for (int i = 0; i < operands; ++i) cursors[i].skip(Size);
+      if constexpr (is_quick && Size > 1) {
+        if (!store_quickly<Size>(inputs, count)) {
+          run_groups<1>(count < Size ? count : Size);
+          continue;
+        }
+      } else {
+        store_group<Size, Outs...>(term, inputs, cursors, count, indices<Os...>{});
+      }
+      skip(Size);
     }
   }
 
-  GPUARRAY_DETAIL_DEVICE void run_pack(const packed_grid& grid) {
+  GPUARRAY_DETAIL_DEVICE void skip(int count) {
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < operands; ++i) cursors[i].skip(count);
+  }
+
+  /// Returns whether all the values are certain.
+  template <int Size, class Groups, class Values>
+  GPUARRAY_DETAIL_DEVICE bool evaluate_quickly(const Groups& inputs, Values& values) const {
+    bool is_certain = true;
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      const auto value = term.template eval<0>(quick_element<Groups>{{inputs, i}, is_certain});
+      ((at<Os>(values).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
+    }
+    return is_certain;
+  }
+
+  /// Stores all or none, and says which.
+  template <int Size, class Groups>
+  GPUARRAY_DETAIL_DEVICE bool store_quickly(const Groups& inputs, int count) const {
+    record<group<Outs, Size>...> values;
+    if (!evaluate_quickly<Size>(inputs, values)) return false;
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      ((cursors[Os].template at<stored_t<Outs>>(clamped(i, count)) = at<Os>(values).items[i].value),
+       ...);
+    }
+    return true;
+  }
+
+  /// Returns false if it left the pack to be done one element at a time.
+  GPUARRAY_DETAIL_DEVICE bool run_pack(const packed_grid& grid) {
     record<pack<Ins, sizes::pack>...> inputs;
     if constexpr (gains_from_one_input<Ins...>) {
       if (grid.has_one_input) {
         at<0>(inputs).load(cursors[outputs]);
         const auto only = at<0>(inputs);
         ((at<Is>(inputs) = only), ...);
-        store_pack(inputs);
-        return;
+        return store_pack(inputs);
       }
     }
     (at<Is>(inputs).load(cursors[outputs + Is]), ...);
     if (grid.spreads) (at<Is>(inputs).spread(cursors[outputs + Is]), ...);
-    store_pack(inputs);
+    return store_pack(inputs);
   }
 
   template <class Packs>
-  GPUARRAY_DETAIL_DEVICE void store_pack(const Packs& inputs) {
+  GPUARRAY_DETAIL_DEVICE bool store_pack(const Packs& inputs) {
     constexpr int size = sizes::pack;
     constexpr bool has_mask = is_masked<type_list<Outs...>>;
     record<group<Outs, size>...> values;
-    [[maybe_unused]] uint32 selected = 0;
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < size; ++i) {
-      const auto value = term.template eval<0>(row_of<Packs>{inputs, i});
-      ((at<Os>(values).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
-      if constexpr (has_mask) selected |= static_cast<uint32>(at<1>(value.values)) << i;
-    }
-    if constexpr (has_mask) {
-      if (selected != (1U << size) - 1) return at<0>(values).store_some(cursors[0], selected);
+    if constexpr (is_quick && size > 1) {
+      if (!evaluate_quickly<size>(inputs, values)) return false;
+    } else {
+      [[maybe_unused]] uint32 selected = 0;
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < size; ++i) {
+        const auto value = term.template eval<0>(row_of<Packs>{inputs, i});
+        ((at<Os>(values).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
+        if constexpr (has_mask) selected |= static_cast<uint32>(at<1>(value.values)) << i;
+      }
+      if constexpr (has_mask) {
+        if (selected != (1U << size) - 1) {
+          at<0>(values).store_some(cursors[0], selected);
+          return true;
+        }
+      }
     }
     record<pack<Outs, size>...> packs;
     (at<Os>(packs).set(at<Os>(values)), ...);
     (at<Os>(packs).store(cursors[Os]), ...);
+    return true;
   }
 
   GPUARRAY_DETAIL_DEVICE void run_packed(const packed& args) {
@@ -195,29 +238,28 @@ struct elementwise_thread<type_list<Outs...>, Term, type_list<Ins...>, indices<O
     auto room = static_cast<int>(grid.row_length - number * sizes::pack);
     GPUARRAY_DETAIL_NO_UNROLL
     for (; turns > 0 && room >= sizes::pack; --turns) {
-      run_pack(grid);
+      if (!run_pack(grid)) {
+        room = sizes::pack;
+        break;
+      }
       if constexpr (sizes::most_turns == 1) return;
       room -= packed_block_threads * sizes::pack;
-      GPUARRAY_DETAIL_UNROLL
-      for (int i = 0; i < operands; ++i) cursors[i].skip(packed_block_threads * sizes::pack);
+      skip(packed_block_threads * sizes::pack);
     }
     if (sizes::pack > 1 && turns > 0) run_groups<1>(room);
   }
 
   /// Asks for the elements of a later warp, one for each thread, so that it finds them in cache.
-  GPUARRAY_DETAIL_DEVICE void prefetch_ahead(const strided& args, place<operands> later) const {
+  GPUARRAY_DETAIL_DEVICE void prefetch_ahead(const strided& args,
+                                             const place<operands>& here) const {
     const thread_map& map = args.map;
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < guard_count; ++i) {
-      later.guard[i] += map.ahead * map.axes[map.ahead_axis].guard_step[i];
-    }
-    const int step = static_cast<int>(threadIdx.x) & (map.most_steps - 1);
-    if (step >= later.steps(map)) return;
+    const int step = here.step_to_prefetch(map, threadIdx.x);
+    if (step < 0) return;
     GPUARRAY_DETAIL_UNROLL
     for (int i = outputs; i < operands; ++i) {
       const kernel_operand& operand = args.operands[i];
       if (operand.is_prefetched == 0) continue;
-      const uint32 offset = later.offset[i] + map.ahead * operand.stride[map.ahead_axis];
+      const uint32 offset = here.offset[i] + map.ahead * operand.stride[map.ahead_axis];
       prefetch(&cursor::into(operand, offset).template at<unsigned char>(step));
     }
   }
@@ -267,7 +309,8 @@ __global__ void __launch_bounds__(packed_block_threads)
 }
 
 template <class Outputs, class Term>
-__global__ void __launch_bounds__(block_threads, strided_policy::resident_blocks)
+__global__ void __launch_bounds__(block_threads,
+                                  (elementwise_sizes<Outputs, Term>::resident_blocks))
     strided_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT strided_arguments<Outputs, Term> args) {
   elementwise_thread<Outputs, Term>{args.term, {}}.run_strided(
       args, blockIdx.x * block_threads + threadIdx.x);

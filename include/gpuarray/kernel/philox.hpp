@@ -1,25 +1,9 @@
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011): 128 random bits for each value of a counter.
 #pragma once
 
-#include <gpuarray/kernel/meta.hpp>
+#include <gpuarray/kernel/real.hpp>
 
 namespace gpuarray::detail {
-
-/// The upper half of a product.
-GPUARRAY_DETAIL_INLINE uint32 multiply_high(uint32 a, uint32 b) {
-  return static_cast<uint32>((uint64{a} * b) >> 32);
-}
-
-GPUARRAY_DETAIL_INLINE uint64 multiply_high(uint64 a, uint64 b) {
-#if defined(__CUDA_ARCH__)
-  return __umul64hi(a, b);
-#else
-  constexpr uint64 lower = 0xffffffffU;
-  const uint64 carried = (a >> 32) * (b & lower) + ((a & lower) * (b & lower) >> 32);
-  const uint64 middle = (a & lower) * (b >> 32) + (carried & lower);
-  return (a >> 32) * (b >> 32) + (carried >> 32) + (middle >> 32);
-#endif
-}
 
 /// Four words, which are chosen by selection so that they can stay in registers.
 struct philox_block {

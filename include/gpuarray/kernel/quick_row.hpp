@@ -3,20 +3,9 @@
 // each is replaced by its record. What either evaluation then leaves unused is compiled away.
 #pragma once
 
-#include <gpuarray/kernel/access.hpp>
-#include <gpuarray/kernel/ops/arithmetic.hpp>
+#include <gpuarray/kernel/quick_division.hpp>
 
 namespace gpuarray::detail {
-
-/// Within an ulp, or else 0 or infinite.
-GPUARRAY_DETAIL_INLINE float rough_reciprocal(float x) {
-#if defined(__CUDA_ARCH__)
-  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
-#else
-  return libm::fabs(x) < 0x1p126F ? 1 / x : 0;
-#endif
-}
 
 template <class Input>
 inline constexpr bool is_row_constant = false;
@@ -88,45 +77,11 @@ struct quick_row {
     return records[next++];
   }
 
-  /// The steps of CUDA's own division, which round correctly unless one of them leaves the range of
-  /// normal numbers. It notes that case instead of branching.
   GPUARRAY_DETAIL_INLINE float quotient(float a, float b) const {
-    const float rough = rough_reciprocal(b);
-    const float inverse = kept(libm::fma(rough, libm::fma(-b, rough, 1.F), rough));
-    const float least = kept(libm::fma(libm::fabs(inverse), 0x1p-100F, 0x1p-124F));
-    // With a positive divisor, a zero comes through with its sign.
-    const float harmless = kept(inverse > 0 ? 0 : real_nan<float>());
-
-    const float first = rounded::multiply(a, inverse);
-    const float second = libm::fma(-inverse, libm::fma(b, first, -a), first);
-    is_certain &= (libm::fabs(second) >= least) | (a == harmless);
-    return second;
+    const float_divisor by = float_divisor::of(b);
+    return float_divisor{b, kept(by.inverse), kept(by.least), kept(by.harmless)}.divide(a,
+                                                                                        is_certain);
   }
 };
-
-/// One step of a formula, which may be evaluated on any kind of row.
-template <bool IsConstant, bool LastIsConstant, class Row, class Op, class... Values>
-GPUARRAY_DETAIL_INLINE auto applied(const Row& row, const Op& op, Values... values) {
-  if constexpr (requires { row.constants; }) {
-    return row.template apply<IsConstant, LastIsConstant>(op, values...);
-  } else {
-    return op(values...);
-  }
-}
-
-/// Made-up values must reach neither the user's code nor a gather, whose tables are positions.
-template <class Term>
-inline constexpr bool has_only_own_code = true;
-#if !defined(__CUDACC_RTC__)
-template <class Result, class Op, class... Args>
-inline constexpr bool has_only_own_code<call<Result, Op, Args...>> =
-    (has_only_own_code<Args> && ...) && requires { stated_name(exactly<Op>{}); };
-#endif
-
-template <class Term, class Inputs = typename Term::inputs>
-inline constexpr bool may_be_quick = false;
-template <class Term, class... Inputs>
-inline constexpr bool may_be_quick<Term, type_list<Inputs...>> =
-    ((is_in_memory<Inputs> && requires { value_t<Inputs>{}; }) && ...) && has_only_own_code<Term>;
 
 }  // namespace gpuarray::detail

@@ -153,7 +153,7 @@ struct call {
 
   template <int First, class Row, int... Is>
   GPUARRAY_DETAIL_INLINE compute_t<Result> apply(const Row& row, indices<Is...> /*each*/) const {
-    if constexpr (requires { row.constants; }) {  // see quick_row.hpp
+    if constexpr (requires { row.is_certain; }) {  // see quick_division.hpp
       return row.template call_op<Args...>(
           op, static_cast<typename argument_of_op<Op, Args>::type>(at<Is>(args))
                   .template eval<First + sum_of_first<Is, Args::inputs::size...>>(row)...);

@@ -145,6 +145,17 @@ struct place {
     return steps_below(guard[0], map.guard_limit[0], map.step_shift, map.most_steps);
   }
 
+  /// Which element of the thread that is `map.ahead` places later this one asks for, or -1.
+  GPUARRAY_DETAIL_INLINE int step_to_prefetch(const thread_map& map, uint32 lane) const {
+    place later = *this;
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < guard_count; ++i) {
+      later.guard[i] += map.ahead * map.axes[map.ahead_axis].guard_step[i];
+    }
+    const int step = static_cast<int>(lane) & (map.most_steps - 1);
+    return step < later.steps(map) ? step : -1;
+  }
+
   GPUARRAY_DETAIL_INLINE static int steps_below(uint32 index, uint32 limit, uint32 shift,
                                                 int most) {
     if (index >= limit) return 0;

@@ -41,6 +41,8 @@ inline constexpr bool groups_before_power =
               op::logical_not, op::power>;
 template <class T>
 inline constexpr bool groups_before_power<op::scalar_power<T>> = true;
+template <class T>
+inline constexpr bool groups_before_power<op::scalar_remainder<T>> = true;
 template <int N>
 inline constexpr bool groups_before_power<op::constant_power<N>> = true;
 

@@ -2,12 +2,36 @@
 #pragma once
 
 #include <gpuarray/kernel/elementwise.hpp>
-#include <gpuarray/schedule/thread_layout.hpp>
+#include <gpuarray/schedule/patches.hpp>
 
 #include <algorithm>
 #include <cstdint>
 
 namespace gpuarray::detail {
+
+/// Whether `packed_kernel` serves, with packs of `size` elements.
+inline bool can_pack(const plan& loops, int size) {
+  const std::int64_t row = loops.extent[0];
+  if (size == 0 || loops.rank > packed_rank) return false;
+  if (loops.rank > 1 && row % size != 0 && row / size < packed_policy::least_packs_in_uneven_row) {
+    return false;
+  }
+  for (int index = 0; index < loops.count(); ++index) {
+    const plan_operand& operand = loops[index];
+    if (operand.is_position || (index >= loops.outputs && operand.stride[0] == 0)) continue;
+    if (operand.stride[0] != 1) return false;
+    const std::int64_t bytes = operand.item_size * size;
+    if (!is_access_size(bytes)) {
+      if (size > 1) return false;
+      continue;
+    }
+    if (operand.address % bytes != 0) return false;
+    for (int axis = 1; axis < loops.rank; ++axis) {
+      if (operand.stride[axis] % size != 0) return false;
+    }
+  }
+  return true;
+}
 
 class elementwise_schedule {
  public:
@@ -21,14 +45,16 @@ class elementwise_schedule {
   /// A stencil's input is fetched `look_ahead` bytes before it is needed.
   elementwise_schedule(const plan& loops, int pack_size, int group_size, std::int64_t look_ahead)
       : layout(loops), loops_(loops), group_size_(group_size) {
-    if (pack_size > 0 && can_pack(pack_size)) {
+    if (can_pack(loops, pack_size)) {
       lay_packs(pack_size);
     } else if (const plan_operand* crosswise = find_crosswise_input(loops)) {
       lay_crosswise(*crosswise);
-    } else if (const int axis = outermost_shifted_axis(); axis > 0) {
-      lay_stencil(axis, look_ahead);
+    } else if (const shifted_inputs shifts(loops); shifts.outermost_axis > 0) {
+      for (const int index : shifts.leading) layout[index].is_prefetched = 1;
+      const int steps = patch_policy::steps / (loops[0].item_size > 4 ? 2 : 1);
+      lay_patches(layout, loops, shifts, std::max(group_size, steps), look_ahead);
     } else {
-      layout.add_all(policy::coalesced_threads, group_size);
+      layout.add_all(policy::coalesced_threads, steps_per_thread());
     }
   }
 
@@ -46,28 +72,16 @@ class elementwise_schedule {
  private:
   using policy = strided_policy;
 
-  bool can_pack(int size) const {
-    const std::int64_t row = loops_.extent[0];
-    if (loops_.rank > packed_rank) return false;
-    if (loops_.rank > 1 && row % size != 0 &&
-        row / size < packed_policy::least_packs_in_uneven_row) {
-      return false;
+  int steps_per_thread() const {
+    if (loops_.size() < busy_elements) return group_size_;
+    std::int64_t bytes = 0;
+    for (const plan_operand& operand : loops_.operands) {
+      const bool is_repeated = std::find(operand.stride, operand.stride + loops_.rank, 0) !=
+                               operand.stride + loops_.rank;
+      if (operand.is_position) return group_size_;
+      if (!is_repeated) bytes += operand.item_size;
     }
-    for (int index = 0; index < loops_.count(); ++index) {
-      const plan_operand& operand = loops_[index];
-      if (operand.is_position || (index >= loops_.outputs && operand.stride[0] == 0)) continue;
-      if (operand.stride[0] != 1) return false;
-      const std::int64_t bytes = operand.item_size * size;
-      if (!is_access_size(bytes)) {
-        if (size > 1) return false;
-        continue;
-      }
-      if (operand.address % bytes != 0) return false;
-      for (int axis = 1; axis < loops_.rank; ++axis) {
-        if (operand.stride[axis] % size != 0) return false;
-      }
-    }
-    return true;
+    return bytes <= policy::light_bytes ? std::max(group_size_, policy::light_steps) : group_size_;
   }
 
   void lay_packs(int size) {
@@ -88,15 +102,16 @@ class elementwise_schedule {
       return;
     }
     // One side is so short that the cache can do the exchange, if neighbours run together.
-    const step_choice steps = choose_steps(loops_, warp_threads, group_size_);
-    layout.step_along(steps.axis, steps.spacing, group_size_);
+    const int count = steps_per_thread();
+    const step_choice steps = choose_steps(loops_, warp_threads, count);
+    layout.step_along(steps.axis, steps.spacing, count);
     if (steps.axis != 0) {
       tiles[0] = std::min(loops_.extent[0], warp_threads);
       layout.guard(1, 0);
       layout.add(0, tiles[0]);
     }
     if (steps.spacing > 1) layout.add(steps.axis, steps.spacing);
-    tiles[steps.axis] = steps.spacing * group_size_;
+    tiles[steps.axis] = steps.spacing * count;
     add_nearest_first(input, tiles);
   }
 
@@ -108,8 +123,9 @@ class elementwise_schedule {
         std::max<std::int64_t>(power_of_two_above(loops_.extent[y]), group_size_);
     const std::int64_t square = std::int64_t{1} << ((shift_to_cover(area) + 1) / 2);
     // Neighbours along y run much later, so a tile reads whole cache lines of its own.
-    const std::int64_t wanted =
-        std::max(area / std::min(most_x, square), cache_line_bytes / item_size);
+    const std::int64_t across =
+        fitting_width(loops_.extent[0], warp_threads, std::min(most_x, square));
+    const std::int64_t wanted = std::max(area / across, cache_line_bytes / item_size);
     const std::int64_t height = std::min(std::min<std::int64_t>(most_y, block_threads), wanted);
     const std::int64_t width =
         std::min(std::min<std::int64_t>(most_x, block_threads), area / height);
@@ -155,124 +171,6 @@ class elementwise_schedule {
       layout.add_rest(nearest, tiles[nearest]);
       distance[nearest] = INT64_MAX;
     }
-  }
-
-  /// How many elements input `b` lies past input `a`, if it is the same view shifted a little.
-  std::int64_t shift_between(int a, int b) const {
-    const plan_operand& first = loops_[a];
-    const plan_operand& second = loops_[b];
-    if (first.is_position || second.is_position || first.item_size != second.item_size) return 0;
-    for (int axis = 0; axis < loops_.rank; ++axis) {
-      if (first.stride[axis] != second.stride[axis]) return 0;
-    }
-    const std::int64_t shift = (second.address - first.address) / first.item_size;
-    const std::int64_t reach =
-        policy::stencil_reach * magnitude(first.stride[std::min(loops_.rank - 1, 2)]);
-    return magnitude(shift) <= reach ? shift : 0;
-  }
-
-  /// Of the inner three axes, the outermost along which inputs are shifted copies of each other.
-  int outermost_shifted_axis() const {
-    int outermost = 0;
-    for (int a = loops_.outputs; a < loops_.count(); ++a) {
-      for (int b = a + 1; b < loops_.count(); ++b) {
-        const std::int64_t shift = magnitude(shift_between(a, b));
-        for (int axis = outermost + 1; shift > 0 && axis < std::min(loops_.rank, 3); ++axis) {
-          if (2 * shift > magnitude(loops_[a].stride[axis])) outermost = axis;
-        }
-      }
-    }
-    return loops_.extent[0] >= warp_threads &&
-                   loops_.extent[outermost] >= policy::least_stencil_extent
-               ? outermost
-               : 0;
-  }
-
-  /// Marks the copies that are furthest ahead, since only they reach memory that the others have
-  /// not. Returns the size of one element of each.
-  std::int64_t mark_leading_inputs() {
-    std::int64_t bytes = 0;
-    for (int a = loops_.outputs; a < loops_.count(); ++a) {
-      bool leads = !loops_[a].is_position && loops_[a].stride[0] != 0 && loops_[a].stride[1] != 0;
-      for (int b = loops_.outputs; b < loops_.count(); ++b) {
-        leads &= shift_between(a, b) <= 0 && (b >= a || loops_[a] != loops_[b]);
-      }
-      layout[a].is_prefetched = leads ? 1 : 0;
-      bytes += leads ? loops_[a].item_size : 0;
-    }
-    return std::max<std::int64_t>(bytes, 1);
-  }
-
-  /// Threads step across the rows and a block covers a patch, so that most of a stencil's
-  /// neighbours come from the first-level cache. `outermost` is its last shifted axis.
-  ///
-  ///   a patch, in one plane                 the patches, in the order of their blocks
-  ///
-  ///              axis 0 ->                            plane 0-1   plane 2-3
-  ///   axis 1   t0 t1 t2 ..  step 0                   +----+----+ +----+----+
-  ///     |      t0 t1 t2 ..  step 1           band 0  |  0 |  1 | |  4 |  5 |
-  ///     v      :  :  :                               |  2 |  3 | |  6 |  7 |
-  ///            t0 t1 t2 ..  step count - 1           +----+----+ +----+----+
-  ///                                          band 1  |  8 |  9 | | 12 | 13 |
-  ///   The block's other threads take                 | 10 | 11 | | 14 | 15 |
-  ///   the same places in the next planes.            +----+----+ +----+----+
-  ///
-  /// If only axis 1 is shifted, a patch is in one plane and there is one band. If axis 1 is short,
-  /// the threads step along axis 2 instead.
-  void lay_stencil(int outermost, std::int64_t look_ahead) {
-    const plan_operand& output = loops_[0];
-    const std::int64_t count =
-        std::max<std::int64_t>(group_size_, policy::stencil_steps / (output.item_size > 4 ? 2 : 1));
-    const int along = loops_.extent[1] >= policy::least_stencil_extent ? 1 : 2;
-    const std::int64_t leading_bytes = mark_leading_inputs();
-    layout.step_along(along, 1, static_cast<int>(count));
-    layout.guard(1, 0);
-    layout.guard(2, 3 - along);
-    const bool can_align = output.stride[0] == 1 && is_access_size(output.item_size);
-    const std::int64_t skew = can_align ? output.address % cache_line_bytes / output.item_size : 0;
-    layout.start_before(skew);
-
-    const std::int64_t row = loops_.extent[0] + skew;
-    std::int64_t tiles[max_rank] = {1, 1, 1, 1, 1, 1, 1, 1};
-    tiles[along] = count;
-    const std::int64_t rows_ahead = look_ahead / (row * leading_bytes);
-    if (outermost == 1) {
-      layout.add(0, divide_up(row, warp_threads) * warp_threads);
-    } else {
-      const int across = 3 - along;
-      const std::int64_t width =
-          std::min<std::int64_t>(power_of_two_above(row), policy::widest_patch);
-      tiles[across] = std::min(loops_.extent[across], block_threads / width);
-      layout.add(0, width);
-      layout.add(across, tiles[across]);
-      layout.add(0, divide_up(row, width), width);
-    }
-
-    // All the planes are done for one band of rows before the next, so that neighbouring planes
-    // stay in the second-level cache however large they are.
-    const std::int64_t steps = divide_up(loops_.extent[1], tiles[1]);
-    const std::int64_t most =
-        outermost == 1 ? steps
-                       : std::max<std::int64_t>(
-                             policy::band_half_look_aheads * rows_ahead / (2 * tiles[2] * tiles[1]),
-                             policy::least_band_patches);
-    const std::int64_t band = divide_up(steps, divide_up(steps, most));
-    const std::int64_t band_rows = band * tiles[1];
-    const bool is_ahead_in_band = outermost == 1 && band_rows > 2 * rows_ahead;
-    layout.add(1, band, tiles[1]);
-    if (is_ahead_in_band) look_along_last_axis(rows_ahead, tiles[1]);
-    if (loops_.rank > 2) {
-      layout.add(2, divide_up(loops_.extent[2], tiles[2]), tiles[2]);
-      if (!is_ahead_in_band) look_along_last_axis(rows_ahead, band_rows * tiles[2]);
-    }
-    layout.add_rest(1, band_rows);
-    for (int axis = 3; axis < loops_.rank; ++axis) layout.add_rest(axis);
-  }
-
-  /// Prefetches about `rows` ahead along the thread axis just added, whose places are `apart` rows.
-  void look_along_last_axis(std::int64_t rows, std::int64_t apart) {
-    layout.map.ahead_axis = layout.map.rank - 1;
-    layout.map.ahead = static_cast<uint32>((rows + apart / 2) / apart);
   }
 
   const plan& loops_;

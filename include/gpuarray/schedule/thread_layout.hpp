@@ -36,6 +36,26 @@ constexpr std::int64_t power_of_two_above(std::int64_t n) {
   return std::int64_t{1} << shift_to_cover(n);
 }
 
+/// A statement this large fills any GPU many times over, so its threads can each take more.
+inline constexpr std::int64_t busy_elements = 1 << 22;
+
+/// The share of their places that tiles should fill.
+inline constexpr double good_use = 0.9;
+
+constexpr double use_of(std::int64_t extent, std::int64_t tile) {
+  return static_cast<double>(extent) / static_cast<double>(divide_up(extent, tile) * tile);
+}
+
+/// The widest power of two, from `most` down to `least`, whose tiles fill an axis well, or best.
+constexpr std::int64_t fitting_width(std::int64_t extent, std::int64_t least, std::int64_t most) {
+  std::int64_t best = most;
+  for (std::int64_t width = most / 2; width >= least && use_of(extent, best) < good_use;
+       width /= 2) {
+    if (use_of(extent, width) > use_of(extent, best)) best = width;
+  }
+  return best;
+}
+
 /// The axis along which threads step, and how far apart their elements lie on it.
 struct step_choice {
   int axis;
@@ -45,7 +65,6 @@ struct step_choice {
 /// Chooses so that about `width` threads in a row touch
 /// neighbouring elements and few of a thread's `count` steps fall off the end.
 inline step_choice choose_steps(const plan& loops, std::int64_t width, int count) {
-  constexpr double good_use = 0.9;  // of a tile's places; wider tiles come first
   step_choice best{0, 1};
   double best_use = 0;
   std::int64_t inner = 1;
@@ -55,9 +74,7 @@ inline step_choice choose_steps(const plan& loops, std::int64_t width, int count
         power_of_two_above(divide_up(std::min(width, warp_threads), inner));
     std::int64_t spacing = power_of_two_above(divide_up(width, inner));
     for (; spacing >= narrowest; spacing /= 2) {
-      const std::int64_t tile = spacing * count;
-      const double use =
-          static_cast<double>(extent) / static_cast<double>(divide_up(extent, tile) * tile);
+      const double use = use_of(extent, spacing * count);
       if (use >= good_use) return {axis, spacing};
       if (use > best_use) {
         best = {axis, spacing};

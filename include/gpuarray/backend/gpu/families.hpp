@@ -5,6 +5,7 @@
 #include <gpuarray/kernel/elementwise.hpp>
 #include <gpuarray/kernel/reduce_short.hpp>
 #include <gpuarray/kernel/rows.hpp>
+#include <gpuarray/kernel/stencil.hpp>
 #include <gpuarray/kernel/task.hpp>
 
 #include <cstddef>
@@ -15,6 +16,7 @@ namespace gpuarray::detail {
 enum class kernel_kind : std::uint8_t {
   packed,
   strided,
+  stencil,
   reduce,
   short_reduce,
   rows,

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <vector>
 
 namespace gpuarray::detail {
@@ -56,6 +57,9 @@ class kernel_set {
     const cudaError_t status = start(kind, where, parameter, size);
     if (status != cudaSuccess) fail_launch(status, where);
   }
+
+  /// The same kernels, with `constants` as further template arguments if they can be compiled so.
+  virtual kernel_set& specialised(std::span<const int> /*constants*/) { return *this; }
 
   /// How many blocks a cluster of a kernel can have on a GPU with clusters, whatever their size.
   /// That is 1 for code that was built for an older GPU. It has to precede a launch in clusters.

@@ -4,6 +4,7 @@
 #include <gpuarray/backend/gpu/supply.hpp>
 #include <gpuarray/core/device.hpp>
 #include <gpuarray/kernel/task.hpp>
+#include <gpuarray/schedule/elementwise_facts.hpp>
 #include <gpuarray/schedule/reduction_plan.hpp>
 #include <gpuarray/schedule/row_plan.hpp>
 
@@ -15,23 +16,22 @@ namespace gpuarray::detail {
 
 struct gpu_loop {
   kernel_supply kernels;
-  int widest;
-  int pack_size;  // 0 if neighbouring elements should go to neighbouring threads
-  std::int64_t most_turns;
+  kernel_supply specialisable;  // for a large stencil; null if that would gain too little
+  elementwise_facts facts;
 };
 
-/// A gather at places that are computed from positions alone, as in warping an image. Neighbouring
-/// results then read neighbouring places, and a warp's load touches fewer cache lines without
-/// packs.
-template <class Term, class Inputs = typename Term::inputs>
-inline constexpr bool samples_smoothly = false;
-template <class Term, class... Inputs>
-inline constexpr bool samples_smoothly<Term, type_list<Inputs...>> =
-    has_gather<Term> && (is_same<Inputs, position> && ...);
+template <class Outputs, class Term>
+inline constexpr kernel_supply specialisable_of = nullptr;
+template <class Outputs, class Term>
+  requires(may_be_stencil<Outputs, Term> &&
+           Term::inputs::size >= stencil_policy::least_specialised_inputs)
+inline constexpr kernel_supply specialisable_of<Outputs, Term> =
+    kernels_preferring_nvrtc<elementwise_family<Outputs, Term>>;
 
-template <class Outputs, class Term, class Sizes = elementwise_sizes<Outputs, Term>>
-inline constexpr gpu_loop gpu_loop_of{kernels_of<elementwise_family<Outputs, Term>>, Sizes::widest,
-                                      samples_smoothly<Term> ? 0 : Sizes::pack, Sizes::most_turns};
+template <class Outputs, class Term>
+inline constexpr gpu_loop gpu_loop_of{kernels_of<elementwise_family<Outputs, Term>>,
+                                      specialisable_of<Outputs, Term>,
+                                      elementwise_facts_of<Outputs, Term>};
 
 /// `loops` is simplified.
 void launch_elementwise(device where, const plan& loops, const gpu_loop& compiled,

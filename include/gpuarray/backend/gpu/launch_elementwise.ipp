@@ -1,20 +1,47 @@
-// Fills `packed_arguments` or `strided_arguments`, and launches their kernel.
+// Fills the parameter of one of the elementwise kernels, and launches it.
 #pragma once
 
 #include <gpuarray/backend/gpu/kernel_set.hpp>
 #include <gpuarray/backend/gpu/launch.hpp>
 #include <gpuarray/schedule/elementwise_schedule.hpp>
+#include <gpuarray/schedule/stencil_schedule.hpp>
 
 namespace gpuarray::detail {
 
+/// Returns false if `general` has no kernel for the schedule.
+inline bool launch_stencil(device where, const stencil_schedule& schedule, kernel_set& general,
+                           const formula_values& values) {
+  kernel_set& kernels = general.specialised(schedule.constants());
+  if (&kernels == &general && schedule.grids() > 1) return false;
+  const thread_layout& layout = schedule.layout;
+  parameter_block parameter;
+  parameter.add(&layout.map);
+  parameter.add(&schedule.prefetches);
+  parameter.add(layout.operands.data(), layout.operands.size());
+  for (const plan_operand& input : schedule.inputs) parameter.add(&input.address);
+  kernels.parts[0].add_parameters(parameter, values);
+  kernels.launch(kernel_kind::stencil, where, parameter,
+                 {divide_up(layout.threads, block_threads), block_threads});
+  return true;
+}
+
+inline bool is_stencil(const plan& loops, const elementwise_facts& facts) {
+  return facts.may_be_stencil && !can_pack(loops, facts.pack_size) &&
+         stencil_schedule::suits(loops);
+}
+
 /// `loops` has only the inputs that the kernels read.
-inline void launch_pieces(device where, const plan& loops, const gpu_loop& compiled,
+inline void launch_pieces(device where, const plan& loops, const elementwise_facts& facts,
                           kernel_set& kernels, const formula_values& values) {
   const packed_part& term = kernels.parts[0];
-  const int group_size = elementwise_group_size(compiled.widest, term.input_words);
+  const int group_size = elementwise_group_size(facts.widest, term.input_words);
   const std::int64_t look_ahead = state_of<gpu_memories>(where).look_ahead;
   for_each_piece(loops, launch_limit, {}, [&](const plan& piece) {
-    const elementwise_schedule schedule(piece, compiled.pack_size, group_size, look_ahead);
+    if (is_stencil(piece, facts) &&
+        launch_stencil(where, stencil_schedule(piece, look_ahead), kernels, values)) {
+      return;
+    }
+    const elementwise_schedule schedule(piece, facts.pack_size, group_size, look_ahead);
     const thread_layout& layout = schedule.layout;
     parameter_block parameter;
     launch_size size{divide_up(layout.threads, block_threads), block_threads,
@@ -23,7 +50,7 @@ inline void launch_pieces(device where, const plan& loops, const gpu_loop& compi
       packed_grid& grid = *parameter.reserve<packed_grid>(1);
       schedule.shorten(grid, parameter.reserve<packed_operand>(layout.operands.size()));
       grid.has_one_input = !grid.spreads && formula::are_one_input(piece.inputs());
-      const std::int64_t turns = grid.is_flat ? compiled.most_turns : 1;
+      const std::int64_t turns = grid.is_flat ? facts.most_turns : 1;
       size = {divide_up(layout.threads, turns * packed_block_threads), packed_block_threads};
     } else {
       parameter.add(&layout.map);
@@ -41,15 +68,18 @@ GPUARRAY_DETAIL_DEFINE void launch_elementwise(device where, const plan& loops,
   const gpu_guard guard(where);
   const part_value parts[] = {{term}};
   const formula_values values{parts, loops.inputs()};
-  kernel_set& kernels = compiled.kernels(values);
+  const bool is_worth_compiling = compiled.specialisable != nullptr &&
+                                  loops.size() >= busy_elements &&
+                                  is_stencil(loops, compiled.facts);
+  kernel_set& kernels = (is_worth_compiling ? compiled.specialisable : compiled.kernels)(values);
   const std::vector<int>& read = kernels.parts[0].inputs;
   if (read.size() == values.inputs.size()) {
-    return launch_pieces(where, loops, compiled, kernels, values);
+    return launch_pieces(where, loops, compiled.facts, kernels, values);
   }
   plan merged = loops;
   merged.operands.resize(static_cast<std::size_t>(loops.outputs));
   for (const int input : read) merged.operands.push_back(loops[loops.outputs + input]);
-  launch_pieces(where, merged, compiled, kernels, values);
+  launch_pieces(where, merged, compiled.facts, kernels, values);
 }
 
 }  // namespace gpuarray::detail

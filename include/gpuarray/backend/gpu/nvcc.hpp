@@ -64,6 +64,12 @@ struct built<elementwise_family<Outputs, Term>> {
     if constexpr (fits_a_kernel<strided_arguments<Outputs, Term>>) {
       if (job.kind == kernel_kind::strided) return launch_built(strided_kernel<Outputs, Term>, job);
     }
+    if constexpr (may_be_stencil<Outputs, Term>) {
+      if constexpr (fits_a_kernel<stencil_arguments<Outputs, Term>>) {
+        if (job.kind == kernel_kind::stencil)
+          return launch_built(stencil_kernel<Outputs, Term>, job);
+      }
+    }
     return cudaErrorInvalidValue;
   }
 };

@@ -23,17 +23,28 @@ inline constexpr bool repeats_its_indices<elementwise_family<Outputs, Term>> =
     has_gather<Term> && Term::inputs::size >= 16;
 
 template <class Family>
-kernel_set& kernels_of(const formula_values& values) {
-  if constexpr (repeats_its_indices<Family>) {
-    static const bool can_merge = nvrtc_can_compile(facts_of<typename Family::parts>);
-    if (can_merge) return kernels_by_nvrtc<Family>(values);
-  }
+kernel_set& kernels_preferring_nvcc(const formula_values& values) {
 #if defined(__CUDACC__)
   return kernels_by_nvcc<Family>(values);
 #else
   const publication* published = publications_of<Family>;
   return published != nullptr ? published->kernels(values) : kernels_by_nvrtc<Family>(values);
 #endif
+}
+
+template <class Family>
+kernel_set& kernels_preferring_nvrtc(const formula_values& values) {
+  static const bool can_compile = nvrtc_can_compile(facts_of<typename Family::parts>);
+  return can_compile ? kernels_by_nvrtc<Family>(values) : kernels_preferring_nvcc<Family>(values);
+}
+
+template <class Family>
+kernel_set& kernels_of(const formula_values& values) {
+  if constexpr (repeats_its_indices<Family>) {
+    return kernels_preferring_nvrtc<Family>(values);
+  } else {
+    return kernels_preferring_nvcc<Family>(values);
+  }
 }
 
 }  // namespace gpuarray::detail

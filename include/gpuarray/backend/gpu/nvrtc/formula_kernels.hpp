@@ -5,7 +5,9 @@
 #include <gpuarray/backend/gpu/nvrtc/driver.hpp>
 #include <gpuarray/backend/gpu/nvrtc/formula_source.hpp>
 
+#include <algorithm>
 #include <atomic>
+#include <memory>
 #include <mutex>
 
 namespace gpuarray::detail {
@@ -21,10 +23,32 @@ class formula_kernels final : public kernel_set {
     }
   }
 
+  formula_kernels(const formula_kernels& general, std::span<const int> constants)
+      : family_(general.family_),
+        graph_(general.graph_),
+        constants_(constants.begin(), constants.end()) {
+    parts = general.parts;
+  }
+
+  /// Constants that keep changing, as in a loop over shifts, end up with the general kernels.
+  kernel_set& specialised(std::span<const int> constants) override {
+    for (std::atomic<formula_kernels*>& place : specialised_) {
+      formula_kernels* kernels = place.load(std::memory_order_acquire);
+      if (kernels == nullptr) {
+        auto made = std::make_unique<formula_kernels>(*this, constants);
+        if (place.compare_exchange_strong(kernels, made.get())) return *made.release();
+      }
+      const std::vector<int>& known = kernels->constants_;
+      if (std::equal(known.begin(), known.end(), constants.begin(), constants.end()))
+        return *kernels;
+    }
+    return *this;
+  }
+
   bool holds_for(const formula_values& values) const { return graph_.holds_for(values); }
 
   program source(kernel_kind kind, std::size_t parameter_bytes) const {
-    return formula_source(graph_, family_).write(kind, parameter_bytes);
+    return formula_source(graph_, family_, constants_).write(kind, parameter_bytes);
   }
 
  private:
@@ -87,6 +111,8 @@ class formula_kernels final : public kernel_set {
 
   const family_facts& family_;
   formula graph_;
+  std::vector<int> constants_;
+  std::atomic<formula_kernels*> specialised_[6] = {};
   std::atomic<loaded_kernel*> first_{nullptr};
 };
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -49,8 +50,11 @@ inline packed_part pack_part(const formula& graph, const family_facts& family, s
 
 class formula_source {
  public:
-  formula_source(const formula& graph, const family_facts& family)
-      : graph_(graph), family_(family) {}
+  formula_source(const formula& graph, const family_facts& family,
+                 std::span<const int> constants = {})
+      : graph_(graph), family_(family) {
+    for (const int each : constants) constants_ += message({", ", each});
+  }
 
   /// The assertion checks the host's layout of the parameter against NVRTC's.
   program write(kernel_kind kind, std::size_t parameter_bytes) && {
@@ -96,6 +100,9 @@ class formula_source {
       case kernel_kind::strided:
         return {"elementwise.hpp", "strided_kernel<subject, term0>",
                 "strided_arguments<subject, term0>"};
+      case kernel_kind::stencil:
+        return {"stencil.hpp", "stencil_kernel<subject, term0" + constants_ + ">",
+                "stencil_arguments<subject, term0" + constants_ + ">"};
       case kernel_kind::reduce:
         return {"reduce.hpp",
                 message({"reduce_kernel<subject, reducer0, term0, ", family_.group_size, ">"}),
@@ -131,6 +138,7 @@ class formula_source {
     std::string members;
     std::string inputs;
     std::string steps;
+    bool divides = false;
     int input = 0;
     for (const int id : ids) {
       const formula::node& node = graph_[id];
@@ -145,6 +153,10 @@ class formula_source {
       } else if (is_marked) {
         call = message(
             {"applied<", is_row_constant(id) ? "true" : "false", ", true>(row, ", object, ", "});
+      } else if (type == "op::divide") {
+        need("quick_division.hpp");
+        divides = true;
+        call = message({"applied<false, false>(row, ", object, ", "});
       }
       for (const int& each : node.arguments) {
         call += (&each == node.arguments.data() ? "" : ", ") + value(each);
@@ -153,6 +165,7 @@ class formula_source {
       steps += message(
           {"    const compute_t<", spell(*node.type), "> ", value(id), " = ", call, ");\n"});
     }
+    if (divides) members += "  using divides = void;\n";
     return message({"struct term", part, " {\n  using type = ", spell(*graph_[ids.back()].type),
                     ";\n  using root = ", spell(*graph_[ids.back()].operation),
                     ";\n  using inputs = join_t<", inputs, ">;\n", members,
@@ -202,6 +215,7 @@ class formula_source {
 
   const formula& graph_;
   const family_facts& family_;
+  std::string constants_;
   std::string includes_;
 };
 
