@@ -27,6 +27,9 @@ struct stencil_policy {
   static constexpr int loading_registers = 32;
   /// Fewer, with more registers each, were slower even for 27 doubles.
   static constexpr int resident_blocks = 4;
+  /// The registers for kept values that this leaves. Larger stencils halve the blocks, and those
+  /// of over twice the size keep nothing.
+  static constexpr int keeping_registers = 54;
   /// The arrays of grid 0 that are fetched ahead.
   static constexpr int most_prefetched = 4;
   /// Shifts beyond these are between planes or arrays, so they would change with the shape.
@@ -68,8 +71,9 @@ struct stencil_arguments {
 /// `Numbers` are the members of each input's tap, or none if the shifts are not known.
 template <int Inputs, int... Numbers>
 struct stencil_taps {
+  static constexpr int numbers[] = {Numbers..., 0};
+
   GPUARRAY_FN static constexpr stencil_tap of(int input) {
-    constexpr int numbers[] = {Numbers..., 0};
     if (sizeof...(Numbers) == 0) return {input, 0, 0, 0};
     const int* own = numbers + int64{tap_members} * input;
     return {own[0], own[1], own[2], own[3]};
@@ -105,7 +109,8 @@ struct stencil_thread<Arguments, type_list<Outs...>, Term, Taps, type_list<Ins..
   static constexpr int new_words = (0 + ... + (Taps::is_kept(Is) ? 0 : words_for(size_of<Ins>)));
   static constexpr int group_size =
       group_size_for(new_words, policy::run, policy::loading_registers);
-  static constexpr int run = new_words < words ? policy::run : group_size;
+  static constexpr int run =
+      new_words < words && words <= 2 * policy::keeping_registers ? policy::run : group_size;
   using own_place = place<sizeof(Arguments::operands) / sizeof(kernel_operand)>;
 
   const Arguments& args;
@@ -177,10 +182,15 @@ struct stencil_thread<Arguments, type_list<Outs...>, Term, Taps, type_list<Ins..
   }
 };
 
+template <class Term>
+inline constexpr int resident_stencil_blocks =
+    stencil_policy::resident_blocks /
+    (words_of(typename Term::inputs{}) > stencil_policy::keeping_registers ? 2 : 1);
+
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
 template <class Outputs, class Term, int Grids = 1, int... Taps>
-__global__ void __launch_bounds__(block_threads, stencil_policy::resident_blocks) stencil_kernel(
+__global__ void __launch_bounds__(block_threads, resident_stencil_blocks<Term>) stencil_kernel(
     const GPUARRAY_DETAIL_GRID_CONSTANT stencil_arguments<Outputs, Term, Grids, Taps...> args) {
   using thread = stencil_thread<stencil_arguments<Outputs, Term, Grids, Taps...>, Outputs, Term,
                                 stencil_taps<Term::inputs::size, Taps...>>;
