@@ -124,7 +124,8 @@ class selected_elements : public expression<Term> {
     if (uses_indices) indices.checks.clear();
     detail::write_places(
         {target, detail::places_in(target.view, taken_), map_.rest_of(map_.starts_in(target.view))},
-        indices, source.with(map_.with_block_first(detail::stretched(source.view, map_.extents))),
+        std::move(indices),
+        source.with(map_.with_block_first(detail::stretched(source.view, map_.extents))),
         detail::scatter_kernels_of<detail::raw_t<element>, index>);
   }
 

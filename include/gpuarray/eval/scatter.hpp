@@ -18,10 +18,12 @@ struct turn_indices {
   /// Empty if they have been checked.
   index_checks checks;
   bool are_distinct = false;
+  /// Set by a `turn_check`.
+  uint64* verdicts = nullptr;
 
   template <class Index>
-  checked_indices<Index> as() const {
-    return {elements_of<Index>(array), resolve};
+  checked_indices<Index> as(std::int64_t first = 0) const {
+    return {elements_of<Index>(array) + first, resolve, verdicts};
   }
 };
 
@@ -72,22 +74,41 @@ struct turn_search {
 
 template <class Index>
 void search_turns(const turn_batch& turns, const turn_search& search) {
-  const checked_indices<Index> indices{elements_of<Index>(turns.indices.array) + turns.first,
-                                       turns.indices.resolve};
   const bool only_screens = search.row_count == 0 && search.reports != nullptr;
-  run_in_groups<find_last_turns<Index>>(turns.indices.array.where(),
-                                        {only_screens ? 1 : turns.count,
-                                         {{indices, turns.count, search.reports},
-                                          turns.table,
-                                          search.first_row,
-                                          static_cast<uint64>(search.row_count),
-                                          search.looks_first}});
+  run_in_groups<find_last_turns<Index>>(
+      turns.indices.array.where(),
+      {only_screens ? 1 : turns.count,
+       {{turns.indices.as<Index>(turns.first), turns.count, search.reports},
+        turns.table,
+        search.first_row,
+        static_cast<uint64>(search.row_count),
+        search.looks_first}});
 }
 
 using turn_searcher = void (*)(const turn_batch&, const turn_search&);
 
-/// Waits, and throws `index_error`. A capture leaves that to the kernel that uses them.
-void check_turns(const turn_indices& indices, turn_searcher search);
+/// Keeps a scatter with an index out of range from writing. With few indices, the kernels see to
+/// that and the host waits after it has launched them all. Otherwise it waits before they write.
+class turn_check {
+ public:
+  turn_check(turn_indices& indices, turn_searcher launch)
+      : indices_(indices), launch_(launch), early_(indices.array.where()) {}
+
+  /// Checks in a launch that is needed anyway, and that meets all of `turns`.
+  void begin_with(const turn_batch& turns, turn_search search);
+
+  /// Checks in a launch of its own. A capture leaves that to the kernel that uses the indices.
+  void begin();
+
+  /// After the writes. This or the beginning throws `index_error`.
+  void finish() const;
+
+ private:
+  turn_indices& indices_;
+  turn_searcher launch_;
+  early_check early_;
+  array_ref verdicts_;
+};
 
 template <class Raw, class Index>
 void write_turns(const turn_batch& turns, const scattered_rows& rows, const array_ref& values,
@@ -97,13 +118,8 @@ void write_turns(const turn_batch& turns, const scattered_rows& rows, const arra
   run_in_groups<write_indexed<Raw, Index>>(
       rows.target.where(),
       {(goes_by_rows ? rows.starts.size() : turns.count) * row_size,
-       {{elements_of<Index>(turns.indices.array) + turns.first, turns.indices.resolve},
-        rows_of<Raw>(rows),
-        numbered_elements<Raw>(values),
-        wide_divider::by(values.view.size()),
-        turns.first * row_size,
-        turns.table,
-        goes_by_rows}},
+       {turns.indices.as<Index>(turns.first), rows_of<Raw>(rows), numbered_elements<Raw>(values),
+        wide_divider::by(values.view.size()), turns.first * row_size, turns.table, goes_by_rows}},
       is_ordered ? for_each_options{} : cpu_in_order);
 }
 
@@ -120,7 +136,7 @@ inline constexpr scatter_kernels scatter_kernels_of{search_turns<Index>, write_t
                                                     write_turns<opaque_item<widest_access>, Index>};
 
 /// `values` are taken in C order. Of the turns that name one row, the last wins.
-void write_places(const scattered_rows& rows, const turn_indices& indices, const array_ref& values,
+void write_places(const scattered_rows& rows, turn_indices indices, const array_ref& values,
                   const scatter_kernels& kernels);
 
 }  // namespace gpuarray::detail

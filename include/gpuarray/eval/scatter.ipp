@@ -41,26 +41,31 @@ GPUARRAY_DETAIL_DEFINE turn_table make_turn_table(device where, std::int64_t tur
   return {elements_of<uint32>(memory), is_hashed ? static_cast<uint64>(slots - 1) : 0};
 }
 
-/// Launches `search`, which meets every index, and waits until those have been checked.
-inline void search_and_check(const turn_batch& turns, turn_search search, turn_searcher launch) {
-  const device where = turns.indices.array.where();
-  early_check early(where);
-  if (!turns.indices.checks.empty() && where.is_gpu() && active_recorder == nullptr &&
-      turns.count <= early_check::most_quick_indices) {
-    search.reports = early.expect_screening();
+GPUARRAY_DETAIL_DEFINE void turn_check::begin_with(const turn_batch& turns, turn_search search) {
+  const device where = indices_.array.where();
+  if (!indices_.checks.empty() && where.is_gpu() && active_recorder == nullptr &&
+      indices_.array.view.size() <= early_check::most_quick_indices) {
+    verdicts_ = allocate(where, {}, sizeof(uint64));
+    indices_.verdicts = elements_of<uint64>(verdicts_);
+    search.reports = early_.expect_screening();
   }
-  launch(turns, search);
-  require_in_range(turns.indices.checks, where, &early);
+  launch_(turns, search);
+  if (search.reports == nullptr) require_in_range(indices_.checks, where);
 }
 
-GPUARRAY_DETAIL_DEFINE void check_turns(const turn_indices& indices, turn_searcher search) {
-  if (indices.checks.empty()) return;
-  if (active_recorder != nullptr) return active_recorder->note_checks(indices.checks);
-  search_and_check({indices, 0, indices.array.view.size(), {}}, {}, search);
+GPUARRAY_DETAIL_DEFINE void turn_check::begin() {
+  if (indices_.checks.empty()) return;
+  if (active_recorder != nullptr) return active_recorder->note_checks(indices_.checks);
+  begin_with({indices_, 0, indices_.array.view.size(), {}}, {});
+}
+
+GPUARRAY_DETAIL_DEFINE void turn_check::finish() const {
+  if (verdicts_.memory) require_in_range(indices_.checks, verdicts_.where(), &early_);
 }
 
 /// Threads have no order, so each row first learns which of its turns is the last.
-inline void order_turns(const turn_batch& turns, std::int64_t rows, turn_searcher launch) {
+inline void order_turns(const turn_batch& turns, std::int64_t rows, turn_searcher launch,
+                        turn_check& check) {
   const std::int64_t cached_rows = state_of<gpu_memories>(turns.indices.array.where()).cache_bytes /
                                    scatter_policy::cache_fraction / std::int64_t{sizeof(uint32)};
   std::int64_t parts = divide_up(rows, std::max<std::int64_t>(cached_rows, 1));
@@ -69,7 +74,7 @@ inline void order_turns(const turn_batch& turns, std::int64_t rows, turn_searche
   for (; search.first_row + search.row_count < rows; search.first_row += search.row_count) {
     launch(turns, search);
   }
-  search_and_check(turns, search, launch);
+  check.begin_with(turns, search);
 }
 
 /// Counts `view` in packs, if each of its runs is whole, aligned packs. With `has_runs`, its last
@@ -107,7 +112,7 @@ inline void write_batch(const turn_batch& turns, const scattered_rows& rows,
   kernels.write_elements(turns, rows, values, goes_by_rows);
 }
 
-GPUARRAY_DETAIL_DEFINE void write_places(const scattered_rows& rows, const turn_indices& indices,
+GPUARRAY_DETAIL_DEFINE void write_places(const scattered_rows& rows, turn_indices indices,
                                          const array_ref& values, const scatter_kernels& kernels) {
   const device where = rows.target.where();
   const profiler_range range("gpuarray::put");
@@ -115,20 +120,22 @@ GPUARRAY_DETAIL_DEFINE void write_places(const scattered_rows& rows, const turn_
   const array_use indexing(indices.array, use::read);
   const std::int64_t turns = indices.array.view.size();
   const bool is_one_value = without_repeats(values.view).size() == 1;
+  turn_check check(indices, kernels.search);
   if (indices.are_distinct || turns == 1 || is_one_value || where.is_cpu()) {
-    check_turns(indices, kernels.search);
+    check.begin();
     write_batch({indices, 0, turns, {}}, rows, values, kernels);
   } else {
-    if (turns > scatter_policy::most_turns) check_turns(indices, kernels.search);
+    if (turns > scatter_policy::most_turns) check.begin();
     for (std::int64_t first = 0; first < turns; first += scatter_policy::most_turns) {
       const std::int64_t count = std::min(turns - first, scatter_policy::most_turns);
       array_ref slots;
       const turn_batch batch{indices, first, count,
                              make_turn_table(where, count, rows.starts.size(), slots)};
-      order_turns(batch, rows.starts.size(), kernels.search);
+      order_turns(batch, rows.starts.size(), kernels.search, check);
       write_batch(batch, rows, values, kernels);
     }
   }
+  check.finish();
   log_write(rows.target);
 }
 

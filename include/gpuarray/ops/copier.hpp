@@ -29,16 +29,6 @@ void copy_into(const array_ref& target, const array_ref& source) {
   assign(written, access::make<Array>(source));
 }
 
-/// `view` counted in units. An element of several adds an axis, so `view` has to have room for one.
-inline layout in_units(layout view, std::int64_t unit_bytes) {
-  const std::int64_t units = view.item_size / unit_bytes;
-  if (units == 1) return view;
-  for (int axis = 0; axis < view.rank(); ++axis) view.steps[axis] *= units;
-  view.add_axis(units, 1);
-  view.item_size = unit_bytes;
-  return view;
-}
-
 /// Whether `view` is large, and its neighbours in C order lie further apart than those along
 /// another axis, as in a transpose. Only a statement reads that well.
 inline bool is_large_and_crosswise(const layout& view) {

@@ -174,14 +174,17 @@ template <array_like X>
 /// for each element: in braces, in a host range, or in an array, which waits for their sum.
 template <array_like X>
 [[nodiscard]] array_of_t<X> repeat(X&& x, repeat_counts counts, optional_integer axis = none) {
-  if (x.ndim() == 0 || (!axis.given && x.ndim() > 1))
-    return gpuarray::repeat(array_of_t<X>(x.reshape(-1)), std::move(counts), axis.value);
-  const int along = detail::checked_axis(x.shape(), axis.value);
   detail::counts_of_copies& each = detail::access::handle(counts);
-  if (each.values.size() == 1) {
+  const bool is_even = each.values.size() == 1;
+  if (x.ndim() == 0 || (!axis.given && x.ndim() > 1 && !is_even))
+    return gpuarray::repeat(array_of_t<X>(x.reshape(-1)), std::move(counts), axis.value);
+  const int along = detail::checked_axis(x.shape(), axis.given ? axis.value : -1);
+  if (is_even) {
     shape copies = detail::with_leading_ones({}, x.ndim());
     copies[along] = each.values[0];
-    return detail::replicated(std::forward<X>(x), copies, detail::copies_of::each_element);
+    auto result = detail::replicated(std::forward<X>(x), copies, detail::copies_of::each_element);
+    if (!axis.given) detail::try_reshape(detail::access::ref(result).view, result.size());
+    return result;
   }
   return {detail::repeated_unevenly<detail::unit_bytes_of<detail::element_t<X>>>(
               detail::access::ref(detail::as_array(std::forward<X>(x))), along, each,

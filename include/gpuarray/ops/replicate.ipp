@@ -15,6 +15,16 @@ struct replicate_policy {
   static constexpr std::int64_t most_copies_per_mark = 512;
 };
 
+/// `view` counted in units. An element of several adds an axis, so `view` has to have room for one.
+inline layout in_units(layout view, std::int64_t unit_bytes) {
+  const std::int64_t units = view.item_size / unit_bytes;
+  if (units == 1) return view;
+  for (int axis = 0; axis < view.rank(); ++axis) view.steps[axis] *= units;
+  view.add_axis(units, 1);
+  view.item_size = unit_bytes;
+  return view;
+}
+
 inline void require_count(std::int64_t count) {
   if (count < 0) fail<value_error>({"a number of copies cannot be negative, but is ", count});
 }

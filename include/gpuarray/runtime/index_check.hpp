@@ -67,6 +67,8 @@ class early_check {
   bool try_wait() const;
 
  private:
+  bool has_all_reports() const;
+
   device where_;
   uint64* reports_ = nullptr;
   cudaEvent_t marked_ = nullptr;

@@ -103,8 +103,19 @@ GPUARRAY_DETAIL_DEFINE std::string index_check::explain(uint64 bits) const {
 }
 
 GPUARRAY_DETAIL_DEFINE early_check::~early_check() {
-  if (reports_ != nullptr) state_of<refusal_cells>(where_).give_back(reports_);
+  if (reports_ != nullptr) {
+    // After an exception, the screening may yet write to its cells.
+    if (!has_all_reports()) {
+      const quiet_gpu_guard guard(where_);
+      discard(cudaStreamSynchronize(handle_of(stream_on(where_))));
+    }
+    state_of<refusal_cells>(where_).give_back(reports_);
+  }
   if (marked_ != nullptr) discard(cudaEventDestroy(marked_));
+}
+
+GPUARRAY_DETAIL_DEFINE bool early_check::has_all_reports() const {
+  return std::atomic_ref(*reports_).load() == 0x0101010101010101;
 }
 
 GPUARRAY_DETAIL_DEFINE uint8* early_check::expect_screening() {
@@ -125,11 +136,10 @@ GPUARRAY_DETAIL_DEFINE bool early_check::try_wait() const {
   // Some drivers hold a launch back until they are asked about it. After a long time a kernel may
   // have failed, and waiting for its end adds little.
   using std::chrono::microseconds;
-  constexpr uint64 all_reported = 0x0101010101010101;
   const auto start = std::chrono::steady_clock::now();
   for (const microseconds limit : {microseconds(30), microseconds(2000)}) {
     do {
-      if (std::atomic_ref(*reports_).load() == all_reported) return true;
+      if (has_all_reports()) return true;
     } while (std::chrono::steady_clock::now() - start < limit);
     check_finished(cudaStreamQuery(current_stream()), "waiting for a check of indices");
   }

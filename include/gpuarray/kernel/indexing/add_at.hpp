@@ -98,6 +98,7 @@ template <class Total, class K, class Index>
 GPUARRAY_DETAIL_DEVICE void run_thread(const add_indexed<Total, K, Index>& args) {
   constexpr int loads = add_at_policy::loads;
   constexpr uint32 kept = add_at_policy::kept_totals;
+  if (args.rows.are_refused()) return;
   // A key is the number of a place in C order, from 1.
   auto* totals = reinterpret_cast<Total*>(shared_memory);
   auto* keys = reinterpret_cast<uint32*>(shared_memory + kept * sizeof(Total));

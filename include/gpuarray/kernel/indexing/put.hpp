@@ -62,6 +62,7 @@ struct write_indexed {
   GPUARRAY_DETAIL_INLINE item read(int64 number) const {
     const int64 element = target.row_size.split(number);
     item found{nullptr, {}};
+    if (rows.are_refused()) return found;
     const int64 turn = goes_by_rows ? int64{last_turns.slots[number]} - 1 : number;
     const int64 row = goes_by_rows ? number : rows[turn];
     if (turn < 0 || row == no_position || !(goes_by_rows || is_last(turn, row))) return found;

@@ -25,6 +25,11 @@ template <class Index>
 struct checked_indices {
   const Index* first;
   checked_index resolve;
+  /// With this, a kernel can follow a screening before the host knows the outcome. Each screening
+  /// block writes a byte of it, on the GPU.
+  uint64* verdicts = nullptr;
+
+  GPUARRAY_DETAIL_INLINE bool are_refused() const { return verdicts != nullptr && *verdicts != 0; }
 
   GPUARRAY_DETAIL_INLINE int64 operator[](int64 number) const { return resolve(first[number]); }
 };
@@ -51,8 +56,11 @@ struct index_screen {
       GPUARRAY_DETAIL_UNROLL
       for (int i = 0; i < loads; ++i) has_refused |= indices.resolve(group[i]) == no_position;
     }
+    auto* verdicts = reinterpret_cast<uint8*>(indices.verdicts);
+    if (verdicts != nullptr && threadIdx.x == 0) verdicts[blockIdx.x] = 0;
     if (has_refused) __threadfence_system();
     __syncthreads();
+    if (verdicts != nullptr && has_refused) verdicts[blockIdx.x] = 1;
     if (threadIdx.x == 0) *static_cast<volatile uint8*>(reports + blockIdx.x) = 1;
 #endif
   }

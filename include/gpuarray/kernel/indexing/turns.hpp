@@ -74,7 +74,7 @@ struct find_leaders {
   int64* leaders;
 
   GPUARRAY_DETAIL_INLINE void operator()(int64 turn) const {
-    int64 leader = rows[turn];
+    int64 leader = rows.are_refused() ? no_position : rows[turn];
     if (leader != no_position && table.slots != nullptr)
       leader = table.find<true>(rows, leader, static_cast<uint32>(turn) + 1).holder - 1;
     leaders[turn] = leader;

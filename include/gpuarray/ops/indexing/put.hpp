@@ -107,11 +107,12 @@ void add_narrow_rows(const array_ref& target, const turn_indices& indices,
 }
 
 template <class K, class Index>
-void add_elements(const array_ref& target, const turn_indices& indices, const array_ref& values) {
+void add_elements(const array_ref& target, turn_indices indices, const array_ref& values) {
   const profiler_range range("gpuarray::add_at");
   const array_use indexing(indices.array, use::read);
-  check_turns(indices, search_turns<Index>);
-  if (values.view.size() == 0) return;
+  turn_check check(indices, search_turns<Index>);
+  check.begin();
+  if (values.view.size() == 0) return check.finish();
   const array_use reading(values, use::read);
   const array_use writing(target, use::write);
   if constexpr (sizeof(K) >= 4) {
@@ -119,6 +120,7 @@ void add_elements(const array_ref& target, const turn_indices& indices, const ar
   } else {
     add_narrow_rows<K, Index>(target, indices, values);
   }
+  check.finish();
 }
 
 }  // namespace detail
