@@ -1,5 +1,6 @@
-// One kernel for a statement whose lazy reductions all run along the same axis, that of its rows.
-// The threads of a row take each reduction in turn, then the statement, from a copy on the chip.
+// One kernel for a statement whose lazy reductions all run along the same axes, which make its
+// rows. The threads of a row take each reduction in turn, then the statement, from a copy on the
+// chip.
 #pragma once
 
 #include <gpuarray/kernel/cluster.hpp>
@@ -19,6 +20,7 @@ struct rows_kernel_policy {
   static constexpr int reduced_pack_bytes = 2 * widest_access;
   /// All that CUDA allows, which leaves 64 registers for each.
   static constexpr int most_threads = 1024;
+  /// One for each byte of a cache line of columns.
   static constexpr int most_short_threads = 128;
   /// Each makes the parameter longer.
   static constexpr int most_copies = 4;

@@ -70,7 +70,7 @@ inline int axis_of_columns(const row_plan& work, const plan& loops) {
   return axis != 0 && (fills_a_block || loops.rank == 2) ? axis : 0;
 }
 
-/// Whether that is faster than reducing first. The CPU counts as a GPU without shared memory.
+/// Whether fusing is faster than reducing first. The CPU counts as a GPU without shared memory.
 inline bool gains_from_fusing(const row_plan& work, const row_hardware& gpu) {
   using policy = rows_policy;
   const int lead = work.lead();

@@ -198,7 +198,11 @@ class rows_schedule {
   }
 
   bool has_room_for(const copy_shape& tile) const {
-    return tile.pitch >= 0 && shared_bytes + whole_words(tile.bytes) <= gpu_.most_shared;
+    // The kernel measures a tile's reach in 31 bits.
+    const bool is_compact =
+        !tile.copy.pieces_are_rows || tile.pitch * (team_.tile_rows - 1) < launch_limit;
+    return tile.pitch >= 0 && is_compact &&
+           shared_bytes + whole_words(tile.bytes) <= gpu_.most_shared;
   }
 
   void turn_to_copy(int index, const row_copy& copy) {
