@@ -136,8 +136,15 @@ TEST_CASE("matmul does not store an expression that it multiplies by a vector or
 TEST_CASE("dot of matrices goes to BLAS, with NumPy's axes") {
   const auto a = on_device<float>(pattern({2, 30, 40}));
   const auto b = on_device<float>(pattern({3, 40, 20}));
-  REQUIRE(ga::detail::offered_blas.load()->is_faster(a.shape(), b(0).shape(), ga::device::cpu()));
-  REQUIRE(ga::detail::offered_blas.load()->is_faster(a.shape(), b.shape(), a.device()));
+  const auto takes_blas = [](const auto& x, const auto& y) {
+    return ga::detail::offered_blas.load()->is_faster(ga::detail::dot_operand_of<float>(x),
+                                                      ga::detail::dot_operand_of<float>(y),
+                                                      ga::device::cpu());
+  };
+  const auto two_columns = b(0, ga::slice(), ga::slice(0, 2));
+  CHECK((takes_blas(a, b) && takes_blas(a * 2, b) && takes_blas(a, two_columns)));
+  CHECK_FALSE(takes_blas(a * 2, two_columns));
+  CHECK_FALSE(takes_blas(sliding_window_view(a.ravel(), 40), two_columns));
   CHECK(error_of(on_host(dot(a, b(0))), plain_product(on_host(a), on_host(b(0).copy()))) == 0);
   tensor rows = on_host(a);
   rows.extents = {2, 30, 1, 1, 40};

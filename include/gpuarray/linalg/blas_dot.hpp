@@ -12,14 +12,24 @@ namespace gpuarray::detail {
 struct blas_dot_policy {
   /// With fewer products, a GPU has finished the reduction before cuBLAS has chosen its kernel.
   static constexpr std::int64_t least_products = 1 << 16;
+  /// An operand that BLAS cannot read where it lies, such as an expression or overlapping windows,
+  /// may be far larger than its sources. It is not stored for this few uses of each element.
+  static constexpr std::int64_t most_fused_uses = 8;
 };
 
-inline bool blas_is_faster(const shape& a, const shape& b, device where) {
+inline bool blas_is_faster(const dot_operand& left, const dot_operand& right, device where) {
+  const shape& a = left.extents;
+  const shape& b = right.extents;
   const std::int64_t depth = a[-1];
   if (depth == 0 || a.size() + b.size() - 2 > max_rank) return false;
   const std::int64_t rows = element_count(a) / depth;
   const std::int64_t columns = element_count(b) / depth;
   if (std::min(rows, columns) <= 1 || std::max({rows, columns, depth}) > INT32_MAX) return false;
+  const auto stays_fused = [](const dot_operand& operand, std::int64_t uses) {
+    return uses <= blas_dot_policy::most_fused_uses &&
+           (operand.stored == nullptr || !suits_blas(*operand.stored));
+  };
+  if (rows >= columns ? stays_fused(left, columns) : stays_fused(right, rows)) return false;
   return where.is_cpu() || rows * columns >= divide_up(blas_dot_policy::least_products, depth);
 }
 

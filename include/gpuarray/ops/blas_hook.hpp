@@ -20,9 +20,24 @@ inline constexpr blas_element blas_element_of =
     : is_same<K, complex<float>> ? blas_element::single_pair
                                  : blas_element::wide_pair;
 
+struct dot_operand {
+  shape extents;
+  /// Null if it has yet to be evaluated or converted.
+  const layout* stored;
+};
+
+template <class K, class X>
+dot_operand dot_operand_of(const X& x) {
+  if constexpr (array_handle<X> && is_same<element_t<X>, K>) {
+    return {x.shape(), &access::ref(x).view};
+  } else {
+    return {x.shape(), nullptr};
+  }
+}
+
 struct blas_offer {
-  /// Whether it beats a fused reduction, for `dot` of these shapes.
-  bool (*is_faster)(const shape& a, const shape& b, device where);
+  /// Than a fused reduction.
+  bool (*is_faster)(const dot_operand& a, const dot_operand& b, device where);
   array_ref (*dot)(const array_ref& a, const array_ref& b, blas_element type, element_copier copy);
 };
 

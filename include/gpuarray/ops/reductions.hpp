@@ -233,7 +233,8 @@ template <array_like A, array_like B>
   if constexpr (detail::kind_of<element> >= detail::kind::floating &&
                 std::is_same_v<decltype(total(a, b, {})), array>) {
     const detail::blas_offer* blas = detail::offered_blas;
-    if (blas != nullptr && blas->is_faster(a.shape(), b.shape(), a.device())) {
+    if (blas != nullptr && blas->is_faster(detail::dot_operand_of<element>(a),
+                                           detail::dot_operand_of<element>(b), a.device())) {
       return detail::access::make<array>(
           blas->dot(detail::elements_as<element>(a), detail::elements_as<element>(b),
                     detail::blas_element_of<element>, detail::copy_into<array>));
