@@ -228,6 +228,14 @@ TEST_CASE("cumprod overflows only where a running product does") {
   for (std::size_t i = 40; i < 80; ++i) down_and_up[i] = -0x1p100F;
   CHECK(cumprod(ga::to_gpu(down_and_up))(-2).item() == -0x1p-100F);
 
+  doubles from_subnormal(9000, 0x1p-1070);
+  for (std::size_t i = 4000; i < 9000; ++i) from_subnormal[i] = i < 8280 ? 0x1p1000 : 1;
+  const doubles recovered = cumprod(ga::to_gpu(from_subnormal)).get();
+  CHECK(recovered[0] == 0x1p-1070);
+  CHECK(recovered[5000] == 0);
+  CHECK(recovered[8278] == 0x1p-1000);
+  CHECK(recovered.back() == 1);
+
   using complex = std::complex<float>;
   CHECK(values_of(cumprod(ga::to_gpu<complex>({{1, 2}, {0, 1}, {3, -1}}))) ==
         std::vector<complex>{{1, 2}, {-2, 1}, {-5, 5}});

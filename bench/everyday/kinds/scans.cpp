@@ -22,6 +22,7 @@ const kind scans_rows("scans", [](const kind& row) {
   row("cumsum_small", [](f32 a) { return cumsum(a, 0); });
   row("cumsum_squares", [](f32 x) { return cumsum(square(x)); });
   row("cumprod_rows", [](f32 a) { return cumprod(a, 1); });
+  row("cumprod_f64", [](f64 a) { return cumprod(a, 1); });
   row("select_half", [](f32 x) { return x(x > 0.5); });
   row("extract_sparse", [](mask chosen, f64 x) { return extract(chosen, x); });
   row("select_rows", [](mask chosen, f32 a) { return a(chosen); });

@@ -24,6 +24,7 @@ def rows(size: Size, library: Library) -> list[Row]:
         Row(
             "cumprod_rows", [f32(size(10**5), 252).within(0.96875, 1.03125)], lambda a: a.cumprod(1)
         ),
+        Row("cumprod_f64", [f64(size(10**4), 2500).within(0.5, 1.5)], lambda a: a.cumprod(1)),
         Row("select_half", [f32(n)], lambda x: x[x > 0.5]),
         Row("extract_sparse", [mask(n // 2).below(0.01), f64(n // 2)], lambda chosen, x: x[chosen]),
         Row("select_rows", [mask(size(2**20)), f32(size(2**20), 30)], lambda chosen, a: a[chosen]),

@@ -55,32 +55,38 @@ struct inexact_product {
     return rescaled(op::multiply{}(a.fraction, b.fraction), a.exponent + b.exponent);
   }
   GPUARRAY_DETAIL_INLINE result finish(const state* /*before*/, const state& after) const {
-    constexpr int64 beyond_range = 4096;
-    const int64 exponent = after.exponent;
-    if (exponent == 0) return convert<K>(after.fraction);
-    const int64 capped = exponent > beyond_range ? beyond_range : exponent;
-    return convert<K>(
-        shifted(after.fraction, static_cast<int>(capped < -beyond_range ? -beyond_range : capped)));
+    constexpr int64 most = 2044;  // out of range, with any fraction
+    const int64 capped = after.exponent > most ? most : after.exponent;
+    return convert<K>(shifted(after.fraction, static_cast<int>(capped < -most ? -most : capped)));
   }
 
  private:
-  GPUARRAY_DETAIL_INLINE static wide shifted(wide value, int exponent) {
-    if constexpr (is_complex<wide>) {
-      return {::ldexp(value.real(), exponent), ::ldexp(value.imag(), exponent)};
-    } else {
-      return ::ldexp(value, exponent);
-    }
+  GPUARRAY_DETAIL_INLINE static double shifted(double value, int exponent) {
+    const int biased = exponent + 2 * 1023;
+    const auto power = [](int bits) { return bit_cast<double>(int64{bits} << 52); };
+    return rounded::multiply(rounded::multiply(value, power(biased >> 1)),
+                             power(biased - (biased >> 1)));
+  }
+  GPUARRAY_DETAIL_INLINE static complex<double> shifted(complex<double> value, int exponent) {
+    return {shifted(value.real(), exponent), shifted(value.imag(), exponent)};
   }
 
+  /// It is -1023 for zero and subnormal numbers, and 1024 for infinities and NaNs.
+  GPUARRAY_DETAIL_INLINE static int exponent_of(double value) {
+    return static_cast<int>(bit_cast<uint64>(value) >> 52 & 0x7ffU) - 1023;
+  }
+  GPUARRAY_DETAIL_INLINE static int exponent_of(complex<double> value) {
+    const int real = exponent_of(value.real());
+    const int imag = exponent_of(value.imag());
+    return real > imag ? real : imag;
+  }
+
+  /// Two fractions can be multiplied without leaving the range. The exponent of a zero does not
+  /// matter.
   GPUARRAY_DETAIL_INLINE static state rescaled(wide value, int64 exponent) {
-    double size = ::fabs(convert<double>(value));
-    if constexpr (is_complex<wide>) size = ::fmax(size, ::fabs(value.imag()));
-    const bool is_huge = size > 0x1p400 && size <= real_max<double>;
-    const bool is_tiny = size < 0x1p-400 && size > 0;
-    if (!is_huge && !is_tiny) return {value, exponent};
-    int shift = 0;
-    (void)::frexp(size, &shift);
-    return {shifted(value, -shift), exponent + shift};
+    const int own = exponent_of(value);
+    if ((own >= -400 && own <= 400) || own == 1024) return {value, exponent};
+    return {shifted(value, -own), exponent + own};
   }
 };
 
