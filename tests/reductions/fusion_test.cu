@@ -130,6 +130,12 @@ TEST_CASE("rows of 16-bit floats, with a second input and weights", "[cards]") {
   }
 }
 
+TEST_CASE("short rows that repeat along the longest axis") {
+  const auto few = coarse_array({3, 7});
+  const ga::gpu_array<float> x = broadcast_to(few, {200, 3, 7});
+  CHECK(is_near(softmax(x, -1), by_rows(x, plain_softmax), few_roundings));
+}
+
 TEST_CASE("softmax of random views into random views") {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     dice random(seed);

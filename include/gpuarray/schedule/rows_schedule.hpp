@@ -185,7 +185,7 @@ class rows_schedule {
     // Where a warp reads many pieces at once, an odd pitch spreads them over the banks.
     const bool would_collide = (by_rows != team_.lanes_are_neighbours ||
                                 (by_rows && team_.lanes < rows_policy::lanes_in_all_banks)) &&
-                               tile.pitch % (all_banks_bytes / 2) == 0;
+                               tile.pitch > 0 && tile.pitch % (all_banks_bytes / 2) == 0;
     if (would_collide) words |= 1;
     const std::int64_t own_pitch = words * widest_access + tile.pitch % widest_access;
     if (pieces > 1 && (would_collide || own_pitch < tile.pitch)) {
