@@ -138,7 +138,7 @@ TEMPLATE_TEST_CASE("statements match a plain loop", "", std::uint8_t, std::uint1
   }
 }
 
-TEST_CASE("seven-point stencils match a plain loop") {
+TEST_CASE("nine-point stencils match a plain loop") {
   dice random(7);
   const ga::shape without_patches[] = {{255}, {256}, {1100}, {700, 3}, {5, 300}, {9, 7, 11}};
   for (int turn = 0; turn < 24; ++turn) {
@@ -152,16 +152,31 @@ TEST_CASE("seven-point stencils match a plain loop") {
     auto expected = before;
     for (const std::size_t index : to) expected[index] = 0;
     std::vector<ga::gpu_array<std::uint32_t>> p;
-    for (int each = 0; each < 7; ++each) {
+    for (int each = 0; each < 9; ++each) {
       const placement point = neighbour(random, extents);
       const auto from = point.indices();
       for (std::size_t i = 0; i < to.size(); ++i) expected[to[i]] += before[from[i]];
       p.push_back(point.in(buffer));
     }
-    ga::assign(target.in(buffer), p[0] + p[1] + p[2] + p[3] + p[4] + p[5] + p[6]);
+    ga::assign(target.in(buffer), p[0] + p[1] + p[2] + p[3] + p[4] + p[5] + p[6] + p[7] + p[8]);
     CAPTURE(target);
     REQUIRE(same_bytes(buffer.get(), expected));
   }
+}
+
+// Large enough to be given to NVRTC under nvcc too.
+TEST_CASE("a large stencil is the sum of its slices", "[hardware]") {
+  dice random(9);
+  constexpr std::int64_t side = 2101;
+  const auto u = ga::to_gpu(random_values<std::uint32_t>(random, side * side), {side, side});
+  const auto expected = ga::zeros<std::uint32_t>({side - 2, side - 2});
+  std::vector<ga::gpu_array<std::uint32_t>> p;
+  for (int each = 0; each < 9; ++each) {
+    p.push_back(u(ga::window(each / 3, side - 2), ga::window(each % 3, side - 2)));
+    ga::assign(expected, expected + p.back());
+  }
+  const ga::gpu_array total = p[0] + p[1] + p[2] + p[3] + p[4] + p[5] + p[6] + p[7] + p[8];
+  CHECK(same_bytes(total.get(), std::vector<std::uint32_t>(expected.get())));
 }
 
 TEST_CASE("floats divide with correct rounding, whatever the numbers and the layout") {

@@ -128,11 +128,12 @@ TEST_CASE("a stencil is compiled once for its shifts, and may read its target an
     const auto after = ga::from(2);
     on_z(inside, inside) += on_u(after, inside) - 2 * on_u(before, inside) +
                             on_u(inside, before) * on_u(inside, inside) -
-                            on_u(before, after) * on_u(0, inside);
+                            on_u(before, after) * on_u(0, inside) + on_u(after, before) -
+                            on_u(after, after);
     CHECK(values_of(on_z) == table(z.size(), [&](std::size_t i) {
             if (i < width || i >= z.size() - width || (i + 1) % width < 2) return z[i];
             return z[i] + u[i + width] - 2 * u[i - width] + u[i - 1] * u[i] -
-                   u[i - width + 1] * u[i % width];
+                   u[i - width + 1] * u[i % width] + u[i + width - 1] - u[i + width + 1];
           }));
   };
   check(47, 45);

@@ -10,16 +10,13 @@
 namespace gpuarray::detail {
 
 struct stencil_policy {
-  /// Fewer inputs fit the registers of `strided_kernel`.
-  static constexpr int least_inputs = 5;
-  /// Inputs with the same strides share a grid. Several grids need a kernel of their own from
-  /// NVRTC, which is worth it only once `strided_kernel` would run out of registers.
+  /// With fewer inputs, before and after equal ones are merged, `strided_kernel` is as fast.
+  static constexpr int least_inputs = 9;
+  static constexpr int least_distinct_inputs = 8;
+  /// Inputs with the same strides share a grid. Only NVRTC makes kernels for several.
   static constexpr int most_grids = 4;
-  static constexpr int least_mixed_inputs = 7;
-  /// With this many, a large statement is given to NVRTC even if nvcc has compiled it.
-  static constexpr int least_specialised_inputs = 9;
-  /// With more, finding its place is a small part of a thread's work, so it needs no second run.
-  static constexpr int most_light_inputs = 16;
+  /// Instructions limit the speed of elements up to this size, so a thread takes two runs of them.
+  static constexpr int light_bytes = 4;
   /// The elements that a thread computes before it stores any, if they share values. The first
   /// element of such a run loads all its own.
   static constexpr int run = 8;

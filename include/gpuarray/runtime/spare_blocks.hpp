@@ -1,6 +1,5 @@
 // The small blocks that were last freed on the default stream, for its next arrays of those sizes.
-// CUDA's pool takes about as long to free and allocate a block as a small statement takes to
-// launch.
+// Freeing and allocating in CUDA's pool adds about a quarter to the time of a small statement.
 #pragma once
 
 #include <array>

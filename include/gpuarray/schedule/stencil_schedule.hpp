@@ -23,13 +23,12 @@ class stencil_schedule {
   /// `loops` is simplified, and its inputs are all in memory.
   static bool suits(const plan& loops) {
     const std::span<const plan_operand> all = loops.inputs();
-    if (std::ssize(all) < policy::least_inputs) return false;
+    if (std::ssize(all) < policy::least_distinct_inputs) return false;
     int grids = 0;
     for (const plan_operand& input : all) {
       if (&all.data()[place_among(all, input)] != &input) continue;
       if (++grids > policy::most_grids || crosswise_axis(loops, input) != 0) return false;
     }
-    if (grids > 1 && std::ssize(all) < policy::least_mixed_inputs) return false;
     // The last run of a thread is moved back to fit, so the axis has to hold a whole one.
     const step_choice steps = choose_steps(loops, warp_threads, policy::run);
     return loops.extent[steps.axis] >= steps.spacing * policy::run;
@@ -39,7 +38,7 @@ class stencil_schedule {
       : grids_(with_grids(loops)), inputs(loops.inputs()), layout(grids_) {
     const shifted_inputs shifts(loops);
     if (shifts.outermost_axis > 0) {
-      const bool is_light = std::ssize(inputs) <= policy::most_light_inputs;
+      const bool is_light = inputs[0].item_size <= policy::light_bytes;
       const int runs = is_light && loops.size() >= busy_elements ? 2 : 1;
       lay_patches(layout, grids_, shifts, runs * policy::run, look_ahead);
     } else {

@@ -16,15 +16,14 @@ namespace gpuarray::detail {
 
 struct gpu_loop {
   kernel_supply kernels;
-  kernel_supply specialisable;  // for a large stencil; null if that would gain too little
+  kernel_supply specialisable;  // for a large stencil, where NVRTC gains more than it costs
   elementwise_facts facts;
 };
 
 template <class Outputs, class Term>
 inline constexpr kernel_supply specialisable_of = nullptr;
 template <class Outputs, class Term>
-  requires(may_be_stencil<Outputs, Term> &&
-           Term::inputs::size >= stencil_policy::least_specialised_inputs)
+  requires may_be_stencil<Outputs, Term>
 inline constexpr kernel_supply specialisable_of<Outputs, Term> =
     kernels_preferring_nvrtc<elementwise_family<Outputs, Term>>;
 

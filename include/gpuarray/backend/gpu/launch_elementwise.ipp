@@ -68,9 +68,8 @@ GPUARRAY_DETAIL_DEFINE void launch_elementwise(device where, const plan& loops,
   const gpu_guard guard(where);
   const part_value parts[] = {{term}};
   const formula_values values{parts, loops.inputs()};
-  const bool is_worth_compiling = compiled.specialisable != nullptr &&
-                                  loops.size() >= busy_elements &&
-                                  is_stencil(loops, compiled.facts);
+  const bool is_worth_compiling =
+      loops.size() >= busy_elements && is_stencil(loops, compiled.facts);
   kernel_set& kernels = (is_worth_compiling ? compiled.specialisable : compiled.kernels)(values);
   const std::vector<int>& read = kernels.parts[0].inputs;
   if (read.size() == values.inputs.size()) {
