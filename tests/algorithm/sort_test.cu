@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <catch2/catch_template_test_macros.hpp>
+
 #include <algorithm>
 #include <complex>
 #include <limits>
@@ -277,19 +279,21 @@ TEST_CASE("16-bit floats sort as their values do") {
                      values_of(sort(ga::to_gpu(widened(halves.get()))))));
 }
 
-TEST_CASE("complex numbers sort by real part, then imaginary part, then NaNs") {
-  const float n = not_a_number;
-  const auto a = ga::to_gpu<std::complex<float>>(
-      {{n, n}, {n, 2}, {1, n}, {1, 5}, {n, -1}, {0, n}, {1, -5}, {-3, 9}});
+TEMPLATE_TEST_CASE("complex numbers sort by real part, then imaginary part, then NaNs", "", float,
+                   double) {
+  using complex = std::complex<TestType>;
+  const TestType n = not_a_number;
+  const auto a =
+      ga::to_gpu<complex>({{n, n}, {n, 2}, {1, n}, {1, 5}, {n, -1}, {0, n}, {1, -5}, {-3, 9}});
   CHECK(values_of(argsort(a)) == longs{7, 6, 3, 5, 2, 4, 1, 0});
   CHECK(values_of(argsort(a.reshape(2, 4))) == longs{3, 2, 1, 0, 3, 2, 1, 0});
-  CHECK(partition(a, 1)(1).item() == std::complex<float>{1, -5});
+  CHECK(partition(a, 1)(1).item() == complex{1, -5});
 
-  const ints parts = random_values<int>(8400, -9, 9);
-  std::vector<std::complex<float>> values;
+  const std::vector<TestType> parts = random_values<TestType>(8400, -9, 9);
+  std::vector<complex> values;
   for (std::size_t i = 0; i < parts.size(); i += 2) values.emplace_back(parts[i], parts[i + 1]);
   const auto sorted = sort(ga::to_gpu(values));
-  std::sort(values.begin(), values.end(), [](auto x, auto y) {
+  std::sort(values.begin(), values.end(), [](complex x, complex y) {
     return std::pair(x.real(), x.imag()) < std::pair(y.real(), y.imag());
   });
   CHECK(same_bytes(sorted.get(), values));

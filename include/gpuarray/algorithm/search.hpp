@@ -16,19 +16,18 @@ struct sampled_search_policy {
   /// A shorter table has few cache lines.
   static constexpr std::int64_t shortest_table = 512;
   /// Each block reads its own samples, which takes as long as a few values for each thread.
-  static constexpr std::int64_t fewest_values_per_thread = 8;
-  /// More would leave the first-level cache too little room for the last probes.
-  static constexpr std::int64_t resident_blocks = 6;
+  static constexpr std::int64_t fewest_values_per_thread = 6;
 };
 
-inline std::int64_t sampling_blocks(device where) {
-  return state_of<gpu_memories>(where).multiprocessors * sampled_search_policy::resident_blocks;
+inline std::int64_t sampling_threads(device where) {
+  const gpu_memories& card = state_of<gpu_memories>(where);
+  return std::int64_t{card.multiprocessors} * card.threads_per_multiprocessor;
 }
 
 inline bool searches_samples(device where, std::int64_t table_length, std::int64_t values) {
   using policy = sampled_search_policy;
   return where.is_gpu() && table_length >= policy::shortest_table &&
-         values >= sampling_blocks(where) * block_threads * policy::fewest_values_per_thread;
+         values >= sampling_threads(where) * policy::fewest_values_per_thread;
 }
 
 /// `values` are contiguous.
@@ -39,11 +38,14 @@ array_ref places_by_samples(const find_place<K, Common>& find, const array_ref& 
   const array_use reading(values, use::read);
   array_ref places = allocate(where, values.view.extents, sizeof(int64));
   const std::int64_t stretches = std::min<std::int64_t>(find.count + 1, work::most_stretches);
+  const gpu_memories& card = state_of<gpu_memories>(where);
+  const int blocks =
+      card.multiprocessors * (card.threads_per_multiprocessor / work::threads_per_block);
   launch_task(where,
               work{find, static_cast<uint32>(stretches),
                    ((find.count + 1) << work::fraction_bits) / stretches,
                    elements_of<Value>(values), values.view.size(), elements_of<int64>(places)},
-              sampling_blocks(where), stretches * std::int64_t{sizeof(K)});
+              blocks, stretches * std::int64_t{sizeof(K)});
   count_kernel();
   return places;
 }

@@ -149,22 +149,20 @@ void sort_on_gpu(device where, const ordering_job<Bits>& job, const lines& form)
 /// The places that sort rows of complex numbers.
 template <class Real>
 array_ref complex_order_on_gpu(const array_ref& source, const lines& form) {
-  using key = bits_of_t<Real>;
   const device where = source.where();
-  const array_ref keys = allocate(where, form.size(), sizeof(key));
+  const array_ref keys = allocate(where, form.size(), sizeof(uint64));
   const auto sorted_further = [&](const int64* so_far) {
     for_each_index(where, form.size(),
-                   make_complex_keys<Real>{elements_of<key>(source), so_far, form.length,
-                                           elements_of<key>(keys)});
+                   make_complex_keys<Real>{elements_of<bits_of_t<Real>>(source), so_far,
+                                           form.length, elements_of<uint64>(keys)});
     array_ref places = allocate(where, source.view.extents, sizeof(int64));
-    sort_on_gpu<true, key>(
-        where,
-        {elements_of<key>(keys), order_of<key>(), nullptr, elements_of<int64>(places), so_far},
-        form);
+    ordering_job<uint64> job = job_for<uint64, true>(keys, places);
+    job.labels = so_far;
+    sort_on_gpu<true>(where, job, form);
     return places;
   };
-  const array_ref by_minor_key = sorted_further(nullptr);
-  return sorted_further(elements_of<int64>(by_minor_key));
+  const array_ref first_order = sorted_further(nullptr);
+  return sizeof(Real) == 4 ? first_order : sorted_further(elements_of<int64>(first_order));
 }
 
 /// The sorted lines of a contiguous array, or the places that sort them.

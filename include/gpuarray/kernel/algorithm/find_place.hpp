@@ -30,8 +30,10 @@ struct find_place {
 template <class K, class Common, class Value>
 struct sampled_search {
   GPUARRAY_DETAIL_NAMED("algorithm/find_place.hpp", "", sampled_search, K, Common, Value);
+  /// Many threads share the samples, which leaves the first-level cache room for the last probes.
+  static constexpr int threads_per_block = 1024;
   /// A third of a power of two, whose halves spread the probes over the memory banks.
-  static constexpr int most_stretches = (sizeof(K) <= 4 ? 16384 : 65536 / sizeof(K)) / 3;
+  static constexpr int most_stretches = (sizeof(K) <= 4 ? 32768 : 131072 / sizeof(K)) / 3;
   static constexpr int fraction_bits = 16;
 
   find_place<K, Common> find;
@@ -51,12 +53,12 @@ GPUARRAY_DETAIL_DEVICE void run_thread(const sampled_search<K, Common, Value>& a
   };
   // Sample i is the element between stretches i and i + 1.
   auto* samples = reinterpret_cast<stored_t<K>*>(shared_memory);
-  for (uint32 i = threadIdx.x; i + 1 < args.stretches; i += block_threads) {
+  for (uint32 i = threadIdx.x; i + 1 < args.stretches; i += blockDim.x) {
     samples[i] = args.find.sorted[start_of(i + 1) - 1];
   }
   __syncthreads();
-  const int64 threads = int64{gridDim.x} * block_threads;
-  for (int64 i = int64{blockIdx.x} * block_threads + threadIdx.x; i < args.count; i += threads) {
+  const int64 threads = int64{gridDim.x} * blockDim.x;
+  for (int64 i = int64{blockIdx.x} * blockDim.x + threadIdx.x; i < args.count; i += threads) {
     const compute_t<Common> value = comparable<Value, Common>(args.values[i]);
     const uint32 stretch =
         count_before<K, Common>(samples, args.stretches - 1, value, args.find.passes_equal);

@@ -1,4 +1,5 @@
-// Complex numbers are sorted by a minor key, and then by a major one.
+// Complex numbers are sorted by a major and a minor key: at once if both fit a word, or else in
+// turn.
 #pragma once
 
 #include <gpuarray/kernel/sorting/key_order.hpp>
@@ -12,10 +13,10 @@ struct make_complex_keys {
   GPUARRAY_DETAIL_NAMED("sorting/complex_keys.hpp", "", make_complex_keys, Real);
   using key = bits_of_t<Real>;
   const key* parts;
-  /// Null for the minor keys. The major ones are of the elements at these places in each row.
+  /// If not null, the major keys are wanted, of the elements at these places in each row.
   const int64* places;
   int64 length;
-  key* keys;
+  uint64* keys;
 
   GPUARRAY_DETAIL_INLINE void operator()(int64 number) const {
     const key_order<key> order = order_of<Real>();
@@ -23,11 +24,11 @@ struct make_complex_keys {
     const key real = order(parts[2 * from]);
     const key imag = order(parts[2 * from + 1]);
     const key nans = (real == order.ceiling ? 2 : 0) + (imag == order.ceiling ? 1 : 0);
-    if (places != nullptr) {
-      keys[number] = nans == 0 ? real : order.ceiling + nans;
-    } else {
-      keys[number] = nans == 1 ? real : imag;
-    }
+    const uint64 major_key = nans == 0 ? real : order.ceiling + nans;
+    const uint64 minor_key = nans == 1 ? real : imag;
+    keys[number] = sizeof(key) == 4    ? major_key << 32 | minor_key
+                   : places != nullptr ? major_key
+                                       : minor_key;
   }
 };
 
