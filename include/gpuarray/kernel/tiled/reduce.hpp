@@ -207,8 +207,9 @@ inline constexpr bool has_turns = Tiling::layout.rank > Tiling::layout.block_ran
 
 template <class Tiling, class... Parts>
 GPUARRAY_DETAIL_DEVICE auto outer_reducer(const tiled_arguments<Tiling, Parts...>& args) {
-  constexpr bool is_known =
-      Tiling::layout.is_one_step != 0 && !has_turns<Tiling> && Tiling::layout.stores_states == 0;
+  constexpr bool is_one_fold = Tiling::layout.is_one_step != 0 &&
+                               (Tiling::layout.unrolls_layers != 0 || outer_layers<Tiling> == 1);
+  constexpr bool is_known = is_one_fold && !has_turns<Tiling> && Tiling::layout.stores_states == 0;
   constexpr int length = is_known ? Tiling::layout.step * outer_layers<Tiling> : 0;
   return folding_form<Tiling, 0, length>(at<0>(args.parts).reducer);
 }
