@@ -1,11 +1,10 @@
 // Statements on a GPU, from a file that nvcc does not compile.
-#include "support/dice.hpp"
 
-#include <gpuarray/gpuarray.hpp>
+#include "support.hpp"
+#include "tiled_cases.hpp"
+
 #include <gpuarray/random.hpp>
 
-#include <catch2/catch_test_macros.hpp>
-#include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include <algorithm>
@@ -14,49 +13,13 @@
 #include <thread>
 #include <vector>
 
-namespace ga = gpuarray;
-using Catch::Matchers::WithinRel;
-
 namespace {
-
-using floats = std::vector<float>;
-
-/// Small halves of both signs, so that sums and products are exact.
-floats pattern(std::size_t count, std::size_t salt = 0) {
-  floats values(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    values[i] = static_cast<float>((i * 7 + salt * 5) % 23) / 2 - 5;
-  }
-  return values;
-}
-
-template <class F>
-floats table(std::size_t count, const F& value_at) {
-  floats values(count);
-  for (std::size_t i = 0; i < count; ++i) values[i] = value_at(i);
-  return values;
-}
-
-template <class X>
-floats values_of(const X& x) {
-  return x.get();
-}
 
 template <class F>
 std::int64_t compilations_in(const F& work) {
   const std::int64_t before = ga::stats().compilations;
   work();
   return ga::stats().compilations - before;
-}
-
-/// Applies `fold(total, result, element)` to the elements of each result in turn.
-template <class Fold>
-floats folded(std::size_t results, std::size_t length, const Fold& fold) {
-  return table(results, [&](std::size_t result) {
-    float total = 0;
-    for (std::size_t element = 0; element < length; ++element) total = fold(total, result, element);
-    return total;
-  });
 }
 
 struct particle {
@@ -239,158 +202,4 @@ TEST_CASE("without NVRTC a statement is refused, and changes nothing", "[.no_nvr
   CHECK_THROWS_WITH(sum(a), Catch::Matchers::ContainsSubstring("GPUARRAY_NVRTC is \"/nowhere\""));
   CHECK(ga::stats().kernels == kernels);
   CHECK(values_of(a) == floats{1, 2});
-}
-
-// Only reductions of 2^19 elements or more are tiled. No extent here fills its tiles.
-
-TEST_CASE("distances between all pairs, by lanes that share each of them") {
-  const floats x = pattern(67 * 127);
-  const floats y = pattern(70 * 127, 1);
-  const auto on_x = ga::to_gpu(x, {67, 1, 127});
-  const auto backwards = ga::to_gpu(y, {70, 127})(ga::slice(ga::none, ga::none, -1));
-  CHECK(values_of(sum(square(on_x - backwards), 2)) ==
-        folded(67 * 70, 127, [&](float total, std::size_t pair, std::size_t k) {
-          const float gap = x[pair / 70 * 127 + k] - y[(69 - pair % 70) * 127 + k];
-          return total + gap * gap;
-        }));
-}
-
-TEST_CASE("a moving mean keeps small elements beside a large one, and an infinite one to itself") {
-  constexpr std::size_t window = 301;
-  floats x(3500 + window - 1);
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = i % 500 == 0 ? 0x1p24F : 1.F / 32;
-  x[2000] = INFINITY;
-  const floats means = values_of(mean(sliding_window_view(ga::to_gpu(x), window), 1));
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    double total = 0;
-    for (std::size_t k = 0; k < window; ++k) total += x[i + k];
-    CAPTURE(i);
-    REQUIRE_THAT(means[i], WithinRel(total / window, 0x1.8p-23));
-  }
-}
-
-TEST_CASE("a filter over the windows of several planes") {
-  const floats image = pattern(2 * 3 * 79 * 85);
-  const floats taps = pattern(3 * 5 * 3, 1);
-  const auto windows = sliding_window_view(ga::to_gpu(image, {2, 3, 79, 85}), {5, 3}, {2, 3});
-  CHECK(values_of(sum(windows * ga::to_gpu(taps, {3, 1, 1, 5, 3}), {1, 4, 5})) ==
-        folded(2 * 75 * 83, 45, [&](float total, std::size_t at, std::size_t k) {
-          const std::size_t plane = at / (75 * 83) * 3 + k / 15;
-          const std::size_t row = at / 83 % 75 + k / 3 % 5;
-          return total + image[(plane * 79 + row) * 85 + at % 83 + k % 3] * taps[k];
-        }));
-}
-
-TEST_CASE("pooling finds the first place of each maximum") {
-  const floats image = pattern(21 * 111 * 109);
-  const ga::slice apart(ga::none, ga::none, 2);
-  const auto windows = sliding_window_view(ga::to_gpu(image, {21, 111, 109}), {3, 3}, {1, 2});
-  const std::vector<std::int64_t> places = argmax(windows(ga::slice(), apart, apart), {3, 4}).get();
-  CHECK(floats(places.begin(), places.end()) ==
-        folded(21 * 55 * 54, 9, [&](float best, std::size_t at, std::size_t k) {
-          const std::size_t corner = (at / (55 * 54) * 111 + at / 54 % 55 * 2) * 109 + at % 54 * 2;
-          const auto value = [&](std::size_t i) { return image[corner + i / 3 * 109 + i % 3]; };
-          return value(k) > value(static_cast<std::size_t>(best)) ? static_cast<float>(k) : best;
-        }));
-}
-
-TEST_CASE("the nearest centre is one kernel, which stores no distances") {
-  const floats points = pattern(3001 * 5);
-  const floats centres =
-      table(37 * 5, [](std::size_t i) { return static_cast<float>(i * i % 11) - 5; });
-  const auto on_points = ga::to_gpu(points, {3001, 1, 5});
-  const auto on_centres = ga::to_gpu(centres, {37, 5});
-  const std::int64_t kernels = ga::stats().kernels;
-  const std::vector<std::int64_t> labels =
-      argmin(sum(square(on_points - on_centres), 2, ga::keepdims), 1).get();
-  CHECK(ga::stats().kernels == kernels + 1);
-  const floats distances = folded(3001 * 37, 5, [&](float total, std::size_t pair, std::size_t k) {
-    const float gap = points[pair / 37 * 5 + k] - centres[pair % 37 * 5 + k];
-    return total + gap * gap;
-  });
-  CHECK(floats(labels.begin(), labels.end()) == table(3001, [&](std::size_t point) {
-          const float* row = &distances[point * 37];
-          return static_cast<float>(std::min_element(row, row + 37) - row);
-        }));
-}
-
-TEST_CASE("a total over all pairs, by blocks that share it") {
-  const floats x = pattern(25'001);
-  const floats y = pattern(21, 1);
-  double total = 0;
-  for (const float a : x) {
-    for (const float b : y) total += (a - b) * (a - b);
-  }
-  const std::int64_t kernels = ga::stats().kernels;
-  CHECK_THAT(sum(square(ga::to_gpu(x, {25'001, 1}) - ga::to_gpu(y))).item(),
-             WithinRel(total, 0x1p-23));
-  CHECK(ga::stats().kernels == kernels + 2);
-}
-
-namespace {
-
-/// Any axis may be repeated or reversed, and may slide over the axis before it.
-ga::strides random_steps(dice& random, const ga::shape& extents, std::int64_t& first,
-                         std::int64_t& size) {
-  ga::axes order;
-  for (int axis = 0; axis < extents.size(); ++axis) order.push_back(axis);
-  random.shuffle(order);
-  ga::strides steps = extents;
-  std::int64_t last_step = 0;
-  first = 0;
-  size = 1;
-  for (const std::int64_t axis : order) {
-    std::int64_t& step = steps[static_cast<int>(axis)];
-    step = 0;
-    if (size < 1000 ? random.one_in(4) : !random.one_in(4)) continue;
-    const bool slides = last_step != 0 && random.one_in(2);
-    step = last_step =
-        slides ? last_step * random.among({1, 1, 1, 2, 3, 8}) : size + random.among({0, 0, 1});
-    const std::int64_t reach = step * (extents[static_cast<int>(axis)] - 1);
-    size += reach;
-    if (!random.one_in(8)) continue;
-    step = -step;
-    first += reach;
-  }
-  return steps;
-}
-
-template <class T>
-void check_random_repeats(std::uint64_t seed) {
-  const auto results_on = [seed](ga::device where) {
-    const ga::device_scope scope(where);
-    dice random(seed);
-    ga::shape extents;
-    ga::axes reduced;
-    for (std::int64_t size = 1; size < 1 << 19; size *= extents[-1]) {
-      const std::int64_t most =
-          extents.size() > 3 ? 1 << 20 : random.among({5, 20, 70, 300, 20'000});
-      if (random.one_in(2)) reduced.push_back(extents.size());
-      extents.push_back(random.between(extents.size() > 3 ? (1 << 19) / size + 1 : 2,
-                                       std::min(most, (1 << 21) / size)));
-    }
-    std::vector<ga::gpu_array<T>> memories;
-    const auto random_view = [&] {
-      std::int64_t first = 0;
-      std::int64_t size = 0;
-      const ga::strides steps = random_steps(random, extents, first, size);
-      std::vector<T> values(static_cast<std::size_t>(size));
-      for (T& value : values) value = static_cast<T>(random.between(-1, 1));
-      return ga::wrap(memories.emplace_back(ga::to_gpu(values)).data() + first, extents, steps);
-    };
-    const auto factors = random_view();
-    const auto terms = factors * random_view();
-    const auto as_floats = [](const auto& x) { return values_of(x.template astype<float>()); };
-    if (random.one_in(3)) return as_floats(argmax(terms, reduced));
-    if (random.one_in(2)) return as_floats(sum(terms, reduced));
-    return as_floats(sum(min(terms, random.between(0, extents.size() - 1), ga::keepdims), reduced));
-  };
-  CAPTURE(seed);
-  REQUIRE((results_on(ga::device::gpu()) == results_on(ga::device::cpu())));
-}
-
-}  // namespace
-
-TEST_CASE("reductions of random windows and repeats agree with the CPU", "[hardware]") {
-  for (std::uint64_t seed = 0; seed < 40; ++seed) check_random_repeats<float>(seed);
 }

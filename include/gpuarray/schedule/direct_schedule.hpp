@@ -12,9 +12,9 @@ struct direct_policy {
   /// Each length is a kernel of its own, whose code grows with it.
   static constexpr int longest_result = 64;
   static constexpr int most_unrolled = 2048;
-  /// Neighbouring threads may start this many bytes apart. With more, each of a warp's loads
-  /// touches so many cache lines that lanes along the rows are faster.
-  static constexpr int widest_spacing = 256;
+  /// Neighbouring threads may start this many bytes apart. With more, their rows do not all stay
+  /// in the cache while they are read, and lanes along the rows are faster.
+  static constexpr int widest_spacing = 160;
   /// A thread takes results until it has this many bytes under way, or this many results.
   static constexpr int bytes_in_flight = 64;
   static constexpr int most_cells = 4;

@@ -3,6 +3,7 @@
 
 #include <gpuarray/schedule/tiled_plan.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace gpuarray::detail {
@@ -14,6 +15,8 @@ struct tile_axes_policy {
   static constexpr int least_columns = 8;
   /// More results than this need no further axis to be tiled, and their states would be many.
   static constexpr int few_results = 64;
+  /// A few blocks merge those states, so there may be this many, or one for as many elements.
+  static constexpr int few_states = 1 << 14;
   /// The layers are taken whole, so their number is part of the kernel.
   static constexpr int most_layers = 64;
   /// Those that do not overlap multiply the size of a box.
@@ -33,7 +36,9 @@ inline bool keep_repeats_apart(tiled_plan& work) {
       if (best == no_axis || work.extent(axis) < work.extent(best)) best = axis;
     }
   }
-  if (best == no_axis) return false;
+  if (best == no_axis || work.loops.size() < least_shared_elements) return false;
+  const std::int64_t few = tile_axes_policy::few_states;
+  if (work.extent(best) * results > std::max(few, work.loops.size() / few)) return false;
   work.loops[0].stride[best] = results;
   work.kept_apart = work.extent(best);
   return true;

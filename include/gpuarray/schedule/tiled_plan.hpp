@@ -12,6 +12,9 @@ namespace gpuarray::detail {
 
 inline constexpr int no_axis = -1;
 
+/// Fewer do not pay for the launch that merges the states of several blocks.
+inline constexpr std::int64_t least_shared_elements = 1 << 22;
+
 /// Its inputs are distinct, and include those of the reductions inside it.
 struct tiled_plan : reduction_plan {
   /// The one that those reduce.

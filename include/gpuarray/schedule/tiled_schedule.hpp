@@ -151,8 +151,10 @@ class tiled_schedule {
     layout_.threads[run_axis] = 1;
     while (missing_shares() > 1 && lanes() < policy::warp_lanes && double_lanes()) {
     }
-    shares_ = std::clamp<std::int64_t>(extent(run_axis) / lanes() / policy::least_share, 1,
-                                       missing_shares());
+    if (work_.loops.size() >= least_shared_elements) {
+      shares_ = std::clamp<std::int64_t>(extent(run_axis) / lanes() / policy::least_share, 1,
+                                         missing_shares());
+    }
     while (missing_shares() > shares_ && cells() > policy::pair_cells && halve_cells()) {
     }
   }

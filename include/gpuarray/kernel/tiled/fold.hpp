@@ -61,6 +61,34 @@ struct sum_of_runs {
   }
 };
 
+template <class... Floats>
+__device__ GPUARRAY_DETAIL_NOINLINE float norm_in_double(Floats... values) {
+  if (((values == 0) && ...)) return 0;
+  return static_cast<float>(rounded::sqrt((... + times(double{values}, double{values}))));
+}
+
+/// Stands for the norm of so few floats that they come as one group.
+struct short_norm {
+  using input = float;
+  using state = float;
+  using result = float;
+
+  GPUARRAY_DETAIL_DEVICE float start() const { return 0; }
+  template <int Size>
+  GPUARRAY_DETAIL_DEVICE void add_all(float& root, const float (&values)[Size],
+                                      int /*count*/) const {
+    root = of(values, make_indices<Size>{});
+  }
+  GPUARRAY_DETAIL_DEVICE float finish(float root) const { return root; }
+
+  template <int... Is>
+  GPUARRAY_DETAIL_DEVICE static float of(const float* values, indices<Is...> /*each*/) {
+    float squares = 0;
+    ((squares = libm::fma(values[Is], values[Is], squares)), ...);
+    return has_full_precision(squares) ? rounded::sqrt(squares) : norm_in_double(values[Is]...);
+  }
+};
+
 /// The reducer that folds `Length` elements in place of that of a part. 0 stands for any number.
 template <class Tiling, int Part, int Length, class Reducer>
 GPUARRAY_DETAIL_DEVICE auto folding_form([[maybe_unused]] const Reducer& how) {
@@ -69,6 +97,9 @@ GPUARRAY_DETAIL_DEVICE auto folding_form([[maybe_unused]] const Reducer& how) {
     constexpr bool is_short = Length > 0 && Length <= fold_policy::longest_plain_sum;
     constexpr bool divides = (Tiling::layout.dividing_parts >> Part & 1) != 0;
     return sum_of_runs<input, is_short, divides>{static_cast<real_t<input>>(how.divisor)};
+  } else if constexpr (is_same<cpu_form_t<Reducer>, reducer::norm<float>> && Length > 0 &&
+                       Length <= 2 * fold_policy::group_size) {
+    return short_norm{};
   } else if constexpr (is_same<Reducer, reducer::in_floats<reducer::norm<input>, true>>) {
     return reducer::in_floats<reducer::norm<input>, false>{};
   } else {
