@@ -111,6 +111,16 @@ TEST_CASE("bytes need a check only for a table of fewer than 256") {
   const auto bytes = ga::to_gpu<std::uint8_t>({255, 0});
   CHECK(values_of(take(counting(256), bytes)) == ints{255, 0});
   CHECK_REFUSES(take(counting(255), bytes), index_error, "index 255");
+
+  std::vector<std::uint8_t> image(140003);
+  ints expected;
+  for (std::size_t i = 0; i < image.size(); ++i) {
+    image[i] = static_cast<std::uint8_t>(i * i % 251);
+    expected.push_back(250 - image[i]);
+  }
+  CHECK(same_bytes(take(flip(counting(251)), ga::to_gpu(image)).get(), expected));
+  image[70000] = 251;
+  CHECK_REFUSES(take(counting(251), ga::to_gpu(image)), index_error, "index 251");
 }
 
 TEST_CASE("put repeats its values, and counts in C order in any view") {
@@ -219,6 +229,9 @@ TEST_CASE("add_at adds rows, and broadcasts its values") {
   CHECK(values_of(a) == ints{10, 101, 2, 3, 24, 205});
   add_at(a.transpose(), ga::to_gpu({1, 1}, {2, 1}), ga::to_gpu({1, 2}, {2, 1, 1}));
   CHECK(values_of(a) == ints{10, 104, 2, 6, 24, 208});
+  const auto cube = counting({2, 2, 2});
+  add_at(cube.transpose(0, 2, 1), ga::to_gpu({1, 1}), ga::to_gpu({10, 100}));
+  CHECK(values_of(cube) == ints{0, 1, 2, 3, 24, 25, 206, 207});
   CHECK_REFUSES(add_at(a, ga::to_gpu({0}), counting(3)), shape_error, "(3,)", "(1, 2)");
   CHECK_REFUSES(add_at(a(0, 0), ga::to_gpu({0}), 1), index_error, "dimension 0");
 }

@@ -90,6 +90,8 @@ GPUARRAY_DETAIL_DEFINE taken_plan::taken_plan(const plan& loops, bool is_checked
   const std::int64_t row_bytes = loops.extent[0] * result.item_size;
   const bool has_rows = indices.stride[0] == 0 && starts.stride[0] == 1 &&
                         (row_bytes % widest_access == 0 || row_bytes >= least_uneven_row_bytes);
+  is_one_for_one = loops.rank == 1 && indices.stride[0] == 1 && starts.stride[0] == 0 &&
+                   indices.address % widest_access == 0;
   is_worthwhile = has_rows || (screened > 0 && results <= most_quick_results);
 }
 

@@ -18,7 +18,7 @@ struct scatter_policy {
   static constexpr std::int64_t most_visited_rows_per_turn = 4;
   /// An atomic operation is several times as fast in the cache, so a large table is filled a part
   /// of this fraction of the cache at a time. Each part costs a pass over the indices.
-  static constexpr std::int64_t cache_fraction = 3;
+  static constexpr std::int64_t cache_fraction = 2;
   static constexpr std::int64_t most_parts = 12;
 };
 

@@ -3,8 +3,10 @@
 
 #include <gpuarray/eval/gather.hpp>
 #include <gpuarray/eval/unit_copies.hpp>
+#include <gpuarray/kernel/indexing/look_up.hpp>
 #include <gpuarray/kernel/indexing/taken_runs.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace gpuarray::detail {
@@ -21,6 +23,8 @@ using plain_gather =
 /// How a simplified plan of such a statement is copied.
 struct taken_plan {
   bool is_worthwhile = false;
+  /// Each result has its own index, in contiguous and aligned memory.
+  bool is_one_for_one = false;
   taken_layout walk{};
   /// How many indices there are, if they are worth screening; or else 0.
   std::int64_t screened = 0;
@@ -28,12 +32,49 @@ struct taken_plan {
   taken_plan(const plan& loops, bool is_checked);
 };
 
+/// The step of a table that has one axis, or else 0.
+inline std::int64_t only_step(const one_axis<1>& axis) { return axis.steps[0]; }
+inline std::int64_t only_step(const flattened_axes<1>& axes) {
+  return axes.inner_rank == 0 ? only_step(axes.outermost) : 0;
+}
+
+template <class K, class Index, class Resolve>
+bool try_look_up(device where, const plan& loops, const void* table, std::int64_t step,
+                 const Resolve& resolve) {
+  using body = look_up<static_cast<int>(sizeof(K)), Index, Resolve>;
+  using unit = typename body::unit;
+  if (step == 0 || magnitude(step) > INT32_MAX) return false;
+  std::int64_t last = 0;
+  if constexpr (is_same<Resolve, wrapped_index>) {
+    last = resolve.extent - 1;
+  } else {
+    last = resolve.last;
+  }
+  // NOLINTBEGIN(performance-no-int-to-ptr): a plan holds addresses as numbers
+  const body work{reinterpret_cast<unit*>(loops[0].address),
+                  reinterpret_cast<const Index*>(loops[1].address),
+                  loops.size(),
+                  static_cast<const unit*>(table) + loops[2].address,
+                  static_cast<int>(step),
+                  static_cast<uint32>(std::min<std::int64_t>(last, INT32_MAX)),
+                  resolve};
+  // NOLINTEND(performance-no-int-to-ptr)
+  run_in_groups<body>(where, {divide_up(loops.size(), body::size), work});
+  return true;
+}
+
 template <class K, class Index, class Resolve, class Axes>
 bool copy_taken(device where, const plan& loops, const void* erased, early_check* early) {
   const taken_plan how(loops, early != nullptr);
-  if (!how.is_worthwhile) return false;
   const auto& term = *static_cast<const plain_gather<K, Index, Resolve, Axes>*>(erased);
   const Resolve& resolve = at<0>(term.args).op;
+  if (!how.is_worthwhile) {
+    if constexpr (sizeof(Index) <= 2) {
+      return how.is_one_for_one && try_look_up<K, Index>(where, loops, term.op.first[0],
+                                                         only_step(at<0>(term.op.axes)), resolve);
+    }
+    return false;
+  }
   // NOLINTBEGIN(performance-no-int-to-ptr): a plan holds addresses as numbers
   index_screen<Index> screen{
       {reinterpret_cast<const Index*>(loops[1].address), {}}, how.screened, nullptr};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpuarray/eval/unit_copies.hpp>
-#include <gpuarray/kernel/assembly/interleave.hpp>
+#include <gpuarray/kernel/assembly/joined.hpp>
 #include <gpuarray/ops/copier.hpp>
 
 #include <algorithm>
@@ -30,20 +30,13 @@ struct join_launch {
   joined_table table;
   const joined_part* parts;
   const column_tiles* columns;
-  /// With no blocks, the parts are not interleaved.
-  interleaved_tiles tiles;
-  std::int64_t blocks;
-  std::int64_t shared_bytes;
 };
 
 template <int Bytes, int Capacity>
 void launch_join(const join_launch& job) {
   joined_source<Capacity> source{job.table, {}};
   std::copy_n(job.parts, job.table.count, source.parts);
-  if (job.blocks == 0) return copy_units<Bytes>(job.where, job.target, source, job.columns);
-  launch_task(job.where, interleave<Bytes, Capacity>{job.target, job.tiles, source}, job.blocks,
-              job.shared_bytes);
-  count_kernel();
+  copy_units<Bytes>(job.where, job.target, source, job.columns);
 }
 
 struct join_kernels {

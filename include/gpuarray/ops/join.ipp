@@ -96,32 +96,6 @@ GPUARRAY_DETAIL_DEFINE void joined_array::add(const array_ref& part, const join_
   filled_ += length_of(view.extents);
 }
 
-/// Lays tiles over a table whose parts are narrow.
-inline void try_interleaving(join_launch& job, std::int64_t rows, std::int64_t unit_bytes) {
-  using policy = interleave_policy;
-  if (job.where.is_cpu() || rows < policy::least_rows) return;
-  const std::int64_t width = job.table.width.divisor;
-  std::int64_t row_steps = 0;
-  for (uint32 index = 0; index < job.table.count; ++index) {
-    const std::int64_t end = index + 1 < job.table.count ? job.parts[index + 1].start : width;
-    row_steps += (end - job.parts[index].start) * magnitude(job.parts[index].row_step);
-  }
-  if (row_steps > width * std::max<std::int64_t>(policy::widest_row_step_bytes / unit_bytes, 1))
-    return;
-  const std::int64_t strip_rows =
-      std::int64_t{32} * policy::loads_for(static_cast<int>(unit_bytes));
-  const std::int64_t column_bytes = strip_rows * unit_bytes;
-  const std::int64_t across = divide_up(width, policy::most_tile_bytes / column_bytes);
-  const std::int64_t columns = divide_up(width, across);
-  const std::int64_t strips =
-      std::max<std::int64_t>(policy::usual_tile_bytes / (columns * column_bytes), 1);
-  job.tiles = {divider::by(static_cast<uint32>(across)), divider::by(static_cast<uint32>(columns)),
-               static_cast<uint32>(strips), static_cast<uint32>(rows)};
-  job.blocks = across * divide_up(rows, strips * strip_rows);
-  const std::int64_t bytes = strips * columns * column_bytes;
-  job.shared_bytes = bytes + bytes / 128 * std::max<std::int64_t>(unit_bytes, 4);
-}
-
 GPUARRAY_DETAIL_DEFINE void joined_array::flush() {
   if (batch_.empty()) return;
   if (batch_.size() == 1) {
@@ -145,14 +119,10 @@ GPUARRAY_DETAIL_DEFINE void joined_array::flush() {
                     {row, part_width == 0 ? divider{} : divider::by(part_width),
                      static_cast<uint32>(batch_.size())},
                     batch_.data(),
-                    nullptr,
-                    {},
-                    0,
-                    0};
+                    nullptr};
     column_tiles columns{};
     if (prefers_columns(job.where, rows_, width * unit_bytes / std::ssize(batch_)))
       job.columns = &(columns = tiles_over(job.target, unit_bytes));
-    try_interleaving(job, rows_, unit_bytes);
 
     const profiler_range range("gpuarray::join");
     const array_use writing(result, use::write);

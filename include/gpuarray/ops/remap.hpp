@@ -1,5 +1,5 @@
-// One kernel for roll, pad, tile and repeat, in which each axis of the result maps to one of an
-// array. Each of them has statements for what this kernel does not take.
+// One kernel for roll and pad, in which each axis of the result maps to one of an
+// array. Both have statements for what this kernel does not take.
 #pragma once
 
 #include <gpuarray/eval/unit_copies.hpp>

@@ -101,7 +101,7 @@ class replicated_array {
   layout spread(const layout& source) const;
   array_ref place_of(const shape& spread_shape) const;
 
-  void copy_from(const array_ref& source, const remapper& kernel, element_copier copy) const;
+  void copy_from(const array_ref& source, element_copier copy) const;
 
  private:
   shape source_;
@@ -123,8 +123,7 @@ array_of_t<X> replicated(X&& x, const shape& counts, copies_of what) {
       return {whole.result, {}};
     }
   }
-  whole.copy_from(access::ref(as_array(std::forward<X>(x))), remapper_of<element_t<X>>,
-                  copy_into<array>);
+  whole.copy_from(access::ref(as_array(std::forward<X>(x))), copy_into<array>);
   return {whole.result, {}};
 }
 

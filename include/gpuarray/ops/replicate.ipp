@@ -66,16 +66,11 @@ GPUARRAY_DETAIL_DEFINE array_ref replicated_array::place_of(const shape& spread_
 }
 
 GPUARRAY_DETAIL_DEFINE void replicated_array::copy_from(const array_ref& source,
-                                                        const remapper& kernel,
                                                         element_copier copy) const {
   if (result.view.size() == 0) return;
   if (spread_rank_ <= max_rank) {
     const array_ref copies = source.with(spread(source.view));
-    const array_ref place = place_of(copies.view.extents);
-    const axis_rule unchanged[max_rank];
-    if (result.where().is_cpu() || !try_remap(place, copies, unchanged, kernel, nullptr))
-      copy(place, copies);
-    return;
+    return copy(place_of(copies.view.extents), copies);
   }
   const layout& from = source.view;
   // Too many axes for one view, so the first axis with a count goes last, on its own. Around any
@@ -86,7 +81,7 @@ GPUARRAY_DETAIL_DEFINE void replicated_array::copy_from(const array_ref& source,
   shape others = counts_;
   others[axis] = 1;
   const replicated_array rest(source_, source.where(), others, what_, from.item_size);
-  rest.copy_from(source, kernel, copy);
+  rest.copy_from(source, copy);
   const shape around{outer, source_[axis], rest.result.view.size() / outer / source_[axis]};
   const std::int64_t count = counts_[axis];
   layout lines = contiguous_layout(around, from.item_size);

@@ -1,4 +1,4 @@
-// The source of roll, pad, tile and repeat: each axis of the result maps to one of an array.
+// The source of roll and pad: each axis of the result maps to one of an array.
 #pragma once
 
 #include <gpuarray/kernel/assembly/columns.hpp>

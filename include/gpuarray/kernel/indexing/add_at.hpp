@@ -14,7 +14,7 @@ struct add_at_policy {
   /// They fit beside each other on any card, for totals of any size.
   static constexpr int kept_totals = 2048;
   /// Longer rows spread their additions over enough addresses, unless all the rows are kept.
-  static constexpr int longest_kept_row = 64;
+  static constexpr int longest_kept_row = 16;
   /// A block makes up to this many additions for each total that it keeps, if that leaves enough
   /// blocks to fill a large GPU.
   static constexpr int most_reuse = 16;
@@ -31,6 +31,19 @@ GPUARRAY_DETAIL_INLINE Total no_total() {
   }
 }
 
+/// Rows of evenly spaced elements, with fewer than 2^31 in all.
+template <class T>
+struct plain_rows {
+  T* first;
+  int row_step;
+  int step;
+
+  GPUARRAY_DETAIL_INLINE T* at(uint32 row, uint32 element) const {
+    return first + int64{static_cast<int>(row)} * row_step +
+           int64{static_cast<int>(element)} * step;
+  }
+};
+
 template <class Total, class K, class Index>
 struct add_indexed {
   GPUARRAY_DETAIL_NAMED("indexing/add_at.hpp", "", add_indexed, Total, K, Index);
@@ -38,15 +51,20 @@ struct add_indexed {
   numbered_rows<Total> target;
   numbered<stored_t<K>> values;
   int64 count;
-  int rounds;         // of `loads` additions for each thread
-  bool keeps_totals;  // only for a target of fewer than 2^31 elements
 
-  GPUARRAY_DETAIL_INLINE Total value_of(int64 number) const {
-    return convert<Total>(static_cast<K>(*values.at(number)));
+  /// The same arrays, for a GPU's quick way. There are no rounds if they are not plain.
+  plain_rows<Total> plain_target = {};
+  plain_rows<stored_t<K>> plain_values = {};
+  divider row_size = {};
+  uint32 rounds = 0;  // of `loads` additions for each thread
+  bool keeps_totals = false;
+
+  GPUARRAY_DETAIL_INLINE static Total widened(stored_t<K> value) {
+    return convert<Total>(static_cast<K>(value));
   }
 
   GPUARRAY_DETAIL_INLINE void operator()(int64 number) const {
-    const Total value = value_of(number);
+    const Total value = widened(*values.at(number));
     const int64 element = target.row_size.split(number);
     if (const int64 row = rows[number]; row != no_position) add_to(target.at(row, element), value);
   }
@@ -94,64 +112,71 @@ GPUARRAY_DETAIL_DEVICE void add_up_neighbours(uint32& key, Total& value) {
   if (follows) key = 0;
 }
 
+/// Calls `add(row, element, value)` for the block's share, with a negative row where there is none.
+template <class Total, class K, class Index, class Add>
+GPUARRAY_DETAIL_DEVICE void for_each_addition(const add_indexed<Total, K, Index>& args,
+                                              const Add& add) {
+  constexpr uint32 loads = add_at_policy::loads;
+  const auto count = static_cast<uint32>(args.count);
+  uint32 start = blockIdx.x * args.rounds * (loads * block_threads);
+  GPUARRAY_DETAIL_NO_UNROLL
+  for (uint32 round = 0; round < args.rounds && start < count; ++round) {
+    stored_t<K> values[loads];
+    Index indices[loads];
+    uint32 elements[loads];
+    GPUARRAY_DETAIL_UNROLL
+    for (uint32 i = 0; i < loads; ++i) {
+      const uint32 own = start + i * block_threads + threadIdx.x;
+      const uint32 number = own < count ? own : start;
+      const uint32 turn = args.row_size.quotient(number);
+      elements[i] = number - turn * args.row_size.divisor;
+      values[i] = *args.plain_values.at(turn, elements[i]);
+      indices[i] = args.rows.first[turn];
+    }
+    GPUARRAY_DETAIL_UNROLL
+    for (uint32 i = 0; i < loads; ++i, start += block_threads) {
+      const auto row = static_cast<int>(args.rows.resolve(indices[i]));
+      add(start + threadIdx.x < count ? row : -1, elements[i], args.widened(values[i]));
+    }
+  }
+}
+
 template <class Total, class K, class Index>
 GPUARRAY_DETAIL_DEVICE void run_thread(const add_indexed<Total, K, Index>& args) {
-  constexpr int loads = add_at_policy::loads;
-  constexpr uint32 kept = add_at_policy::kept_totals;
   if (args.rows.are_refused()) return;
+  if (args.rounds == 0) {
+    const int64 number = int64{blockIdx.x} * block_threads + threadIdx.x;
+    if (number < args.count) args(number);
+    return;
+  }
+  const auto add_directly = [&](int row, uint32 element, Total value) {
+    if (row >= 0) add_to(args.plain_target.at(static_cast<uint32>(row), element), value);
+  };
+  if (!args.keeps_totals) return for_each_addition(args, add_directly);
+
   // A key is the number of a place in C order, from 1.
+  constexpr uint32 kept = add_at_policy::kept_totals;
   auto* totals = reinterpret_cast<Total*>(shared_memory);
   auto* keys = reinterpret_cast<uint32*>(shared_memory + kept * sizeof(Total));
-  if (args.keeps_totals) {
-    for (uint32 slot = threadIdx.x; slot < kept; slot += block_threads) {
-      totals[slot] = no_total<Total>();
-      keys[slot] = 0;
-    }
-    __syncthreads();
+  for (uint32 slot = threadIdx.x; slot < kept; slot += block_threads) {
+    totals[slot] = no_total<Total>();
+    keys[slot] = 0;
   }
-
-  int64 start = int64{blockIdx.x} * args.rounds * (loads * block_threads);
-  GPUARRAY_DETAIL_NO_UNROLL
-  for (int round = 0; round < args.rounds && start < args.count; ++round) {
-    Total values[loads];
-    Index indices[loads];
-    int64 elements[loads];
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < loads; ++i) {
-      int64 number = start + i * block_threads + threadIdx.x;
-      if (number >= args.count) number = start;
-      values[i] = args.value_of(number);
-      elements[i] = args.target.row_size.split(number);
-      indices[i] = args.rows.first[number];
-    }
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < loads; ++i, start += block_threads) {
-      const int64 row = args.rows.resolve(indices[i]);
-      if (start + threadIdx.x >= args.count || row == no_position) elements[i] = -1;
-      if (args.keeps_totals) {
-        uint32 key = 0;
-        if (elements[i] >= 0)
-          key = static_cast<uint32>(row * args.target.row_size.divisor + elements[i]) + 1;
-        add_up_neighbours(key, values[i]);
-        if (key == 0) continue;
-        uint32 owner = *static_cast<volatile uint32*>(keys + key % kept);
-        if (owner == 0) owner = atomicCAS(keys + key % kept, 0U, key);
-        if (owner == 0 || owner == key) {
-          add_to(totals + key % kept, values[i]);
-          continue;
-        }
-      }
-      if (elements[i] >= 0) add_to(args.target.at(row, elements[i]), values[i]);
-    }
-  }
-
-  if (!args.keeps_totals) return;
+  __syncthreads();
+  for_each_addition(args, [&](int row, uint32 element, Total value) {
+    uint32 key = row < 0 ? 0 : static_cast<uint32>(row) * args.row_size.divisor + element + 1;
+    add_up_neighbours(key, value);
+    if (key == 0) return;
+    uint32 owner = *static_cast<volatile uint32*>(keys + key % kept);
+    if (owner == 0) owner = atomicCAS(keys + key % kept, 0U, key);
+    if (owner == 0 || owner == key) return add_to(totals + key % kept, value);
+    add_directly(row, element, value);
+  });
   __syncthreads();
   for (uint32 slot = threadIdx.x; slot < kept; slot += block_threads) {
     if (keys[slot] == 0) continue;
-    int64 row = keys[slot] - 1;
-    const int64 element = args.target.row_size.split(row);
-    add_to(args.target.at(row, element), totals[slot]);
+    const uint32 row = args.row_size.quotient(keys[slot] - 1);
+    add_to(args.plain_target.at(row, keys[slot] - 1 - row * args.row_size.divisor), totals[slot]);
   }
 }
 

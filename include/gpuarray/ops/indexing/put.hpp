@@ -51,30 +51,44 @@ inline scattered_rows first_axis_rows(const array_ref& array) {
   return {array, {array.view.extents[0], array.view.steps[0], 0, 1}, within};
 }
 
+template <class T>
+bool try_plain_rows(const array_ref& array, std::int64_t row_size, plain_rows<T>& rows) {
+  layout view = array.view;
+  if (view.size() > INT32_MAX || !try_reshape(view, {view.size() / row_size, row_size}) ||
+      magnitude(view.steps[0]) > INT32_MAX || magnitude(view.steps[1]) > INT32_MAX) {
+    return false;
+  }
+  rows = {elements_of<T>(array), static_cast<int>(view.steps[0]), static_cast<int>(view.steps[1])};
+  return true;
+}
+
 /// `values` have the shape of the selection.
 template <class Total, class K, class Index>
 void add_rows(const array_ref& target, const turn_indices& indices, const array_ref& values) {
   using policy = add_at_policy;
   const std::int64_t count = values.view.size();
-  add_indexed<Total, K, Index> add{indices.as<Index>(),
-                                   rows_of<Total>(first_axis_rows(target)),
-                                   numbered_elements<stored_t<K>>(values),
-                                   count,
-                                   1,
-                                   false};
+  add_indexed<Total, K, Index> add{indices.as<Index>(), rows_of<Total>(first_axis_rows(target)),
+                                   numbered_elements<stored_t<K>>(values), count};
   if (target.where().is_cpu()) return for_each_on_cpu(count, add, cpu_in_order.cpu_grain);
-  constexpr std::int64_t round = std::int64_t{policy::loads} * block_threads;
-  add.keeps_totals = count >= policy::kept_totals && target.view.size() < INT32_MAX &&
-                     (add.target.row_size.divisor <= policy::longest_kept_row ||
-                      target.view.size() <= policy::kept_totals);
-  if (add.keeps_totals) {
-    const std::int64_t reuse = std::clamp<std::int64_t>(
-        count / policy::kept_totals / policy::least_blocks, 1, policy::most_reuse);
-    add.rounds = static_cast<int>(reuse * policy::kept_totals / round);
+  const std::int64_t row_size = add.target.row_size.divisor;
+  std::int64_t share = block_threads;
+  std::int64_t shared_bytes = 0;
+  if (try_plain_rows(target, row_size, add.plain_target) &&
+      try_plain_rows(values, row_size, add.plain_values)) {
+    constexpr std::int64_t round = std::int64_t{policy::loads} * block_threads;
+    share = round;
+    add.keeps_totals = count >= policy::kept_totals && (row_size <= policy::longest_kept_row ||
+                                                        target.view.size() <= policy::kept_totals);
+    if (add.keeps_totals) {
+      share = policy::kept_totals *
+              std::clamp<std::int64_t>(count / policy::kept_totals / policy::least_blocks, 1,
+                                       policy::most_reuse);
+      shared_bytes = policy::kept_totals * std::int64_t{sizeof(Total) + sizeof(uint32)};
+    }
+    add.rounds = static_cast<uint32>(share / round);
+    add.row_size = divider::by(static_cast<uint32>(row_size));
   }
-  launch_task(
-      target.where(), add, divide_up(count, add.rounds * round),
-      add.keeps_totals ? policy::kept_totals * std::int64_t{sizeof(Total) + sizeof(uint32)} : 0);
+  launch_task(target.where(), add, divide_up(count, share), shared_bytes);
   count_kernel();
 }
 
