@@ -61,11 +61,15 @@ TEST_CASE("NVRTC compiles each kind of task") {
                 tally<int, bin_between_edges<int, float, double>, stored_weights<bool, int64>>,
                 tally<int64, bin_between_edges<int64, double, exact_number>, unit_weights>,
                 tiled_product<bool>>();
-  check_bodies_compile<
-      even_edges<float>, make_complex_keys<double>, read_quantile<ga::float16, ga::float16>,
-      find_last_turns, write_indexed<three_bytes>,
-      add_indexed<ga::complex<double>, ga::complex<float>>, matrix_pass_body<ga::complex<float>>,
-      determinant_body<ga::complex<double>>, symmetrise_body<float>, frequency_body<ga::float16>>();
+  check_compile<in_groups<find_last_turns<int8>>, in_groups<write_indexed<three_bytes, int>>,
+                add_indexed<ga::complex<double>, ga::complex<double>, int64>,
+                in_groups<look_up<2, uint8, wrapped_index>>, walk_columns<1, remapped_source>,
+                in_groups<copy_runs<16, taken_source<int, checked_index, one_axis<1>>>>>();
+  check_bodies_compile<even_edges<float>, make_complex_keys<double>,
+                       read_quantile<ga::float16, ga::float16>, find_leaders<int16>,
+                       add_totals<float, ga::float16, int>, matrix_pass_body<ga::complex<float>>,
+                       determinant_body<ga::complex<double>>, symmetrise_body<float>,
+                       frequency_body<ga::float16>>();
 }
 
 #endif
