@@ -47,7 +47,8 @@ even_edges<Edge> edges_between(Real low, Real high, std::int64_t bins) {
 }
 
 /// How far rounding can move an edge's place from its number, in bins. An edge and the ends round
-/// once each at their own size, and seven other steps at the size of the range.
+/// once each at their own size, and at most seven other steps at the size of the range. Three of
+/// those make the edge, and do not count if they are in `double`.
 template <class Edge>
 Edge margin_of(const even_edges<Edge>& edges) {
   using limits = std::numeric_limits<Edge>;
@@ -58,12 +59,15 @@ Edge margin_of(const even_edges<Edge>& edges) {
                            step > limits::min() / limits::epsilon();
   if (!is_ordinary) return limits::infinity();
   const double size = std::max(-low, high);
-  return static_cast<Edge>((1.01 * (size / step) + 4 * static_cast<double>(edges.bins)) *
+  const double others = edges.steps_in_double ? 2.5 : 4;
+  return static_cast<Edge>((1.01 * (size / step) + others * static_cast<double>(edges.bins)) *
                            limits::epsilon());
 }
 
 template <class Edge>
-bool are_distinct_and_finite(const even_edges<Edge>& edges) {
+bool are_distinct_and_finite(const even_edges<Edge>& edges, Edge margin) {
+  // The margin is at least what rounding can take from the distance between two edges.
+  if (margin < 1) return true;
   if (op::is_inf{}(edges[0]) || op::is_inf{}(edges.last)) return false;
   for (std::int64_t i = 0; i < edges.bins; ++i) {
     if (!(edges[i] < edges[i + 1])) return false;
@@ -137,7 +141,7 @@ auto even_histogram(X&& x, std::int64_t bins, outer_edges range, Weights&& weigh
                   ? edges_between<edge>(static_cast<edge>(low), static_cast<edge>(high), bins)
                   : edges_between<edge>(low, high, bins);
   const edge margin = margin_of(even);
-  if (!(margin < edge{0.5}) && !are_distinct_and_finite(even)) {
+  if (!are_distinct_and_finite(even, margin)) {
     fail<value_error>({"the range [", low, ", ", high, "] cannot be cut into ", bins,
                        " bins with distinct, finite ", type_name<edge>(), " edges"});
   }

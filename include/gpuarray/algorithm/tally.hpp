@@ -74,7 +74,7 @@ void tally_on_gpu(device where, tally<K, Binner, Weights> work) {
       card, task::is_by_byte ? 256 : work.bins, work.count,
       work.count / std::min<std::int64_t>(most_blocks, card.multiprocessors), partial_size,
       Weights::item_size > 0 ? policy::most_weighted_copies : policy::most_copies,
-      Binner::searches ? 1 : policy::most_windows);
+      Binner::searches || Weights::item_size > 0 ? 1 : policy::most_windows);
   if (work.table.windows == 0 || !(task::is_by_byte || work.bin_of.has_quick())) work.packs = 0;
   const int windows = std::max(work.table.windows, 1);
   const std::int64_t per_window =

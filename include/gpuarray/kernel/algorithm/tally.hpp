@@ -23,8 +23,9 @@ struct tally_policy {
   static constexpr int most_copies = 32;
   static constexpr int most_weighted_copies = 128;
   static constexpr int bytes_for_copies = 64 << 10;
-  /// Reading the elements this often costs about as much as adding each in global memory.
-  static constexpr int most_windows = 6;
+  /// Reading the elements this often costs about as much as adding each in global memory. Weights
+  /// and searches cost more, so they have one.
+  static constexpr int most_windows = 4;
   /// Each window's blocks add all its bins to the result, which fewer elements do not repay.
   static constexpr int least_per_windowed_bin = 32;
   static constexpr int cache_bits = 12;
