@@ -53,10 +53,11 @@ TEST_CASE("NVRTC compiles each kind of task") {
   using three_bytes = raw_t<odd_item<3>>;
   using scaled = term_t<decltype(2 * std::declval<ga::gpu_array<ga::float16>>())>;
   check_compile<tile_scan<scanner::float_sum<ga::float16>, computed_items<scaled>>,
-                column_scan<scanner::complex_float_product>, pack_flags,
-                move_selected<move_items<three_bytes, stored_items<three_bytes>>>, tile_sort<uint8>,
-                digit_count<uint64>, radix_pass<uint64, true>, radix_select<uint16>,
-                split_rows<uint32>, sampled_search<int64, exact_number, double>,
+                column_scan<scanner::complex_float_product>, short_column_scan<scanner::sum<bool>>,
+                pack_flags, move_selected<move_items<three_bytes, stored_items<three_bytes>>>,
+                tile_sort<uint8>, digit_count<uint64>, radix_pass<uint64, true>,
+                radix_select<uint16>, split_rows<uint32>,
+                sampled_search<int64, exact_number, double>,
                 tally<float, bin_of_even_edges<float, float>, unit_weights>,
                 tally<int, bin_between_edges<int, float, double>, stored_weights<bool, int64>>,
                 tally<int64, bin_between_edges<int64, double, exact_number>, unit_weights>,

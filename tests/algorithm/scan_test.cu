@@ -61,7 +61,8 @@ void check_compositions(const line_shape& form) {
 std::vector<line_shape> scan_layouts() {
   std::vector<line_shape> forms{{9001, 1, 1},  {5003, 3, 1},  {300, 47, 1}, {9, 3840, 1},
                                 {3, 30011, 1}, {1, 20001, 2}, {3, 4099, 9}, {5, 7, 301},
-                                {2, 3, 33001}, {1, 700, 130}, {2, 30, 3}};
+                                {2, 3, 33001}, {1, 700, 130}, {2, 30, 3},   {60, 250, 1},
+                                {9, 1100, 1}};
   // Around the sizes of a thread's run, of a tile, and of 32 tiles.
   for (const std::size_t length : {1U, 2U, 47U, 49U, 3840U, 3841U, 12032U, 12033U, 126721U}) {
     forms.push_back({1, length, 1});
@@ -160,7 +161,8 @@ TEST_CASE("a float cumsum overflows only where a running sum does") {
   constexpr float big = 0x1p127F;
   constexpr float steps[] = {-big, big, big, big, big, -big, -big, -big};
   constexpr float sums[] = {-big, 0, big, infinity, infinity, infinity, big, 0};
-  for (const line_shape& form : {line_shape{1, 20000, 1}, {500, 11, 1}, {1, 9000, 2}}) {
+  for (const line_shape& form :
+       {line_shape{1, 20000, 1}, {500, 11, 1}, {1, 9000, 2}, {3, 7, 3001}}) {
     CAPTURE(form.outer, form.length, form.inner);
     floats values(form.size());
     floats expected(form.size());

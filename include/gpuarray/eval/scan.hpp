@@ -4,6 +4,7 @@
 #include <gpuarray/eval/scan_chunks.hpp>
 #include <gpuarray/eval/scan_schedule.hpp>
 #include <gpuarray/kernel/algorithm/scan_columns.hpp>
+#include <gpuarray/kernel/algorithm/scan_short_columns.hpp>
 #include <gpuarray/kernel/algorithm/scan_tiles.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
 
@@ -31,6 +32,7 @@ void scan_in_tiles(const Source& source, const array_ref& target, const lines& f
             form.length,
             schedule.run,
             schedule.tile_size,
+            static_cast<int>(std::min<int64>(form.length / schedule.run + 2, block_threads)),
             static_cast<uint32>(tiles),
             0,
             nullptr,
@@ -55,6 +57,15 @@ void scan_by_columns(const array_ref& source, const array_ref& target, const lin
   using work = column_scan<Scanner>;
   using state = typename Scanner::state;
   const device where = source.where();
+  if (has_many_short_lines(state_of<gpu_memories>(where), form)) {
+    using short_work = short_column_scan<Scanner>;
+    const short_work args{
+        elements_of<typename Scanner::input>(source), elements_of<typename Scanner::result>(target),
+        static_cast<uint32>(form.outer * form.inner), static_cast<uint32>(form.length),
+        divider::by(static_cast<uint32>(form.inner)), scanner};
+    launch_task(where, args, divide_up(args.lines, short_work::lines_per_thread * block_threads));
+    return count_kernel();
+  }
   const column_schedule schedule =
       schedule_columns(state_of<gpu_memories>(where), form, work::threads_per_block, work::batch,
                        sizeof(typename work::input));

@@ -23,6 +23,8 @@ struct tile_schedule {
 
 tile_schedule schedule_tiles(const gpu_memories& card, const lines& form, const tile_sizes& sizes);
 
+bool has_many_short_lines(const gpu_memories& card, const lines& form);
+
 struct column_schedule {
   int width_bits;
   std::int64_t blocks_per_share;

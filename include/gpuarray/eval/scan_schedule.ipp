@@ -3,6 +3,7 @@
 
 #include <gpuarray/eval/scan_schedule.hpp>
 #include <gpuarray/kernel/algorithm/scan_columns.hpp>
+#include <gpuarray/kernel/algorithm/scan_short_columns.hpp>
 #include <gpuarray/kernel/algorithm/scan_tiles.hpp>
 
 #include <algorithm>
@@ -39,18 +40,34 @@ GPUARRAY_DETAIL_DEFINE tile_schedule schedule_tiles(const gpu_memories& card, co
   return {run, wanted, false};
 }
 
+inline std::int64_t threads_to_fill(const gpu_memories& card) {
+  return std::int64_t{card.multiprocessors} * column_scan_policy::threads_to_fill_a_multiprocessor;
+}
+
+GPUARRAY_DETAIL_DEFINE bool has_many_short_lines(const gpu_memories& card, const lines& form) {
+  return form.length <= short_column_policy::longest && form.size() <= INT32_MAX &&
+         form.outer * form.inner >= threads_to_fill(card);
+}
+
 GPUARRAY_DETAIL_DEFINE column_schedule schedule_columns(const gpu_memories& card, const lines& form,
                                                         int threads, int batch, int item_size) {
   using policy = column_scan_policy;
   const std::int64_t count = form.outer * form.inner;
-  const std::int64_t filling =
-      std::int64_t{card.multiprocessors} * policy::threads_to_fill_a_multiprocessor;
+  const std::int64_t filling = threads_to_fill(card);
+  constexpr int sector_bytes = 32;
+  const bool fills_in_one_pass =
+      form.inner * item_size % sector_bytes == 0 &&
+      policy::idle_ratio * count * threads * item_size / policy::aligned_width_bytes > filling;
+  const int least_width = 4 * form.size() * item_size <= card.cache_bytes
+                              ? policy::cached_width_bytes
+                          : fills_in_one_pass ? policy::aligned_width_bytes
+                                              : policy::width_bytes;
   int width_bits = 0;
   while (2 << width_bits <= threads) ++width_bits;
   const auto lanes = [&] { return threads >> width_bits; };
   for (; width_bits > 0 && lanes() * batch < form.length; --width_bits) {
     const int half = 1 << (width_bits - 1);
-    const bool is_wide_enough = half * item_size >= policy::least_width_bytes;
+    const bool is_wide_enough = half * item_size >= least_width;
     if (half < count && !(is_wide_enough && 2 * count * lanes() <= filling)) break;
   }
 

@@ -40,9 +40,12 @@ struct running_sum {
 
   GPUARRAY_DETAIL_INLINE running_sum then(const running_sum& other) const {
     const running_sum sum{plus(value, other.value), shift | other.shift};
-    if (sum.is_ordinary()) return {settled(sum.value), 0};
+    return sum.is_ordinary() ? sum : large_sum(*this, other);
+  }
+
+  GPUARRAY_FN GPUARRAY_DETAIL_NOINLINE static running_sum large_sum(running_sum a, running_sum b) {
     const float_pair large = settled(
-        plus(shifted(value, shift - large_shift), shifted(other.value, other.shift - large_shift)));
+        plus(shifted(a.value, a.shift - large_shift), shifted(b.value, b.shift - large_shift)));
     const bool stays_large = is_finite_float(large.high) && libm::fabs(large.high) > 0x1p86F;
     return stays_large ? running_sum{large, large_shift}
                        : running_sum{shifted(large, large_shift), 0};
@@ -95,6 +98,11 @@ struct float_sum {
     }
   }
 
+  GPUARRAY_DETAIL_INLINE static void settle(state& total) {
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < parts; ++i) total.part[i].value = settled(total.part[i].value);
+  }
+
   /// A sum that is already infinite or NaN cannot go wrong.
   GPUARRAY_DETAIL_INLINE static bool is_sound(const state* start, const state& end) {
     bool holds = true;
@@ -131,7 +139,9 @@ struct float_product {
     }
   }
   GPUARRAY_DETAIL_INLINE result finish(const state* /*before*/, const state& after) const {
-    return convert<K>(shifted(nearest_to(after.digits), after.exponent));
+    // Two quick runs can leave digits too large for the least exponent that `shifted` has.
+    return convert<K>(
+        shifted(rounded::multiply(nearest_to(after.digits), 0x1p-32F), after.exponent + 32));
   }
 };
 

@@ -13,8 +13,11 @@ struct column_scan_policy {
   /// A thread loads this many elements, or bytes, before it uses any.
   static constexpr int batch = 16;
   static constexpr int batch_bytes = 64;
-  /// Of a block's lines side by side. Memory is slower in smaller pieces.
-  static constexpr int least_width_bytes = 64;
+  /// Of a block's lines side by side. Memory is fastest in the widest pieces, but the others spare
+  /// a second pass if they are aligned, or if the array is in the cache.
+  static constexpr int width_bytes = 256;
+  static constexpr int aligned_width_bytes = 64;
+  static constexpr int cached_width_bytes = 32;
   static constexpr int threads_to_fill_a_multiprocessor = 1024;
   /// Shares read the elements twice, which pays only if a GPU is less full than one in this many.
   static constexpr int idle_ratio = 3;
@@ -94,11 +97,17 @@ class column_scan_thread {
         if (i + 1 < count) next += args_.inner;
       }
 
+      // Neighbouring threads fetch different rows of the next step.
+      const int row =
+          ((thread() & (width_ - 1)) * (width_ < batch ? batch >> args_.width_bits : 1)) % batch;
+      if (left > step + row) prefetch(args_.source + offset + (step + row) * args_.inner);
+
       prefix<state> before = carried;
       if (lanes_ > 1 || !stores || left > batch) {
         scan_lanes(total_of(items, count, offset));
         if (lane_ > 0) before.append(args_.scanner, up_to_lane(lane_ - 1));
         carried.append(args_.scanner, up_to_lane(lanes_ - 1));
+        carried.template settle<Scanner>();
       }
       if (stores && has_line && left > 0) store(before, items, count, offset);
     }
@@ -127,11 +136,12 @@ class column_scan_thread {
     const int each = (shares - 1) / lanes_ + 1;
     const int first = clamped(lane_ * each, shares);
     const int end = first + each < shares ? first + each : shares;
-    state own = args_.totals[first * args_.lines + line];
-    for (int share = first + 1; share < end; ++share) {
-      own = args_.scanner.merge(own, args_.totals[share * args_.lines + line]);
+    prefix<state> own;
+    for (int share = first; share < end; ++share) {
+      own.append(args_.scanner, args_.totals[share * args_.lines + line]);
+      own.template settle<Scanner>();
     }
-    scan_lanes(own);
+    scan_lanes(own.get());
     return up_to_lane((shares - 1) / each);
   }
 

@@ -13,9 +13,9 @@ namespace gpuarray::detail {
 
 struct tile_scan_policy {
   /// A tile has a fixed cost, so it is as large as lets this many blocks share a multiprocessor,
-  /// and cover each other's waits. It needs no grant of shared memory.
+  /// and cover each other's waits.
   static constexpr int resident_blocks = 4;
-  static constexpr int thread_bytes = 188;
+  static constexpr int thread_bytes = 252;
   /// The elements of a thread. An odd count spreads threads over the memory banks.
   static constexpr int longest_run = thread_bytes / 4;
   /// Small arrays have shorter runs, to give each multiprocessor this many blocks.
@@ -77,6 +77,7 @@ struct tile_scan {
   int64 row_length;
   int run;  // each thread scans this many neighbours
   int tile_size;
+  int reach;  // no row has elements in more threads of a tile than this
   uint32 tiles;
   int levels;  // 0 if the tiles hold whole rows
   uint64* ticket;
@@ -115,20 +116,20 @@ struct tile_scan_thread {
     return b;
   }
 
-  /// What the lane `distance` before this one holds.
-  GPUARRAY_DETAIL_DEVICE total from_earlier_lane(total own, int distance) const {
-    const auto delta = static_cast<unsigned>(distance);
+  /// What a lane holds, or nothing if its number is negative.
+  GPUARRAY_DETAIL_DEVICE static total from_lane(total own, int source) {
     GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < total::size; ++i) own.words[i] = __shfl_up_sync(~0U, own.words[i], delta);
-    own.status = __shfl_up_sync(~0U, own.status, delta);
-    if (lane < distance) own.status = total::empty;
+    for (int i = 0; i < total::size; ++i) own.words[i] = __shfl_sync(~0U, own.words[i], source);
+    own.status = __shfl_sync(~0U, own.status, source);
+    if (source < 0) own.status = total::empty;
     return own;
   }
 
-  GPUARRAY_DETAIL_DEVICE total scan_warp(total own) const {
+  /// It looks back over at least `reach` lanes, counting each one's own.
+  GPUARRAY_DETAIL_DEVICE total scan_warp(total own, int reach = 32) const {
     GPUARRAY_DETAIL_NO_UNROLL
-    for (int distance = 1; distance < 32; distance *= 2) {
-      own = joined(from_earlier_lane(own, distance), own);
+    for (int distance = 1; distance < reach; distance *= 2) {
+      own = joined(from_lane(own, lane - distance), own);
     }
     return own;
   }
@@ -266,24 +267,24 @@ struct tile_scan_thread {
   /// Of the earlier threads and tiles.
   GPUARRAY_DETAIL_DEVICE total total_before(const total& own, uint32 tile,
                                             typename work::summary& shared) const {
-    const total in_warp = scan_warp(own);
+    const total in_warp = scan_warp(own, args.reach < 32 ? args.reach : 32);
     if (lane == 31) shared.of_warps[warp] = in_warp;
-    const total earlier_lanes = from_earlier_lane(in_warp, 1);
+    const total earlier_lanes = from_lane(in_warp, lane - 1);
     __syncthreads();
 
-    total earlier_warps{};
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (int each = 0; each < warp; ++each)
-      earlier_warps = joined(earlier_warps, shared.of_warps[each]);
+    // Each warp scans the totals of all, one in each lane.
+    const total of_warps = scan_warp(lane < work::warps ? shared.of_warps[lane] : total{},
+                                     args.reach < 32 ? 1 : work::warps);
+    total before = joined(from_lane(of_warps, warp - 1), earlier_lanes);
+    if (args.levels == 0) return before;
     if (warp < args.levels) {
       const total siblings = earlier_siblings(tile, warp);
       if (lane == 31) shared.of_levels[warp] = siblings;
-    } else if (warp == work::warps - 1 && args.levels > 0) {
-      publish(tile, joined(earlier_warps, shared.of_warps[warp]));
+    } else if (warp == work::warps - 1) {
+      publish(tile, from_lane(of_warps, warp));
     }
     __syncthreads();
 
-    total before = joined(earlier_warps, earlier_lanes);
     GPUARRAY_DETAIL_NO_UNROLL
     for (int level = 0; level < args.levels; ++level)
       before = joined(shared.of_levels[level], before);
@@ -312,7 +313,7 @@ struct tile_scan_thread {
     finish_copies();
 
     total before{};
-    if (args.levels == 0 && args.row_length <= tile_scan_policy::longest_run) {
+    if (args.levels == 0 && args.row_length <= work::longest_run) {
       // It is quicker to read the start of so short a row again than to ask other threads.
       const auto earlier = static_cast<int>(own.count > 0 ? column : 0);
       before = total_of(items + first - earlier, {earlier, earlier, earlier});

@@ -4,8 +4,9 @@
 //   merge(a, b)            the state of the elements of `a` followed by those of `b`;
 //   finish(before, after)  an element's result, from the states without it and with it. `before` is
 //                          null for the first element of a line.
+// If errors build up over thousands of merges in a row, `settle(state)` between them prevents that.
 // It may also name a cheaper scanner with the same state, `quick`. That merges only single
-// elements, at most 64 in a row. If it can fail, the scanner has
+// elements, at most 63 in a row. If it can fail, the scanner has
 //   is_sound(start, end)   whether the quick one was right all the way from `start`, or null;
 //   watch(alarm, state)    `alarm`, or NaN if the step that led from a sound state to this one
 //   failed.
@@ -136,6 +137,11 @@ class prefix {
   template <class Scanner>
   GPUARRAY_DETAIL_INLINE void append(const Scanner& scanner, const State& later) {
     set(is_set_ ? scanner.merge(get(), later) : later);
+  }
+
+  template <class Scanner>
+  GPUARRAY_DETAIL_INLINE void settle() {
+    if constexpr (requires { &Scanner::settle; }) Scanner::settle(total_.value);
   }
 
   /// Appends an element, and returns its result.
