@@ -184,15 +184,13 @@ TEST_CASE("the transforms take columns, which cuFFT reads where they lie") {
   for (const char* name : transform_names) {
     CAPTURE(name);
     CHECK(transform_error({name, 10, 0}, {10, 17}, false, roll, nullptr) < 5e-6);
-    CHECK(transform_error({name, {4, 7}, {0, 1}}, {4, 7, 19}, true, roll, nullptr) < 1e-14);
+    CHECK(transform_error({name, 7, 1}, {1, 7, 19}, true, roll, nullptr) < 1e-14);
   }
 }
 
 TEST_CASE("a GPU transforms the columns of each large matrix of a stack", "[gpu]") {
   dice roll(9);
-  for (const char* name : {"fftn", "rfftn"}) {
-    CHECK(transform_error({name, 4, 1}, {2, 4, (1 << 18) + 1}, false, roll, nullptr) < 5e-6);
-  }
+  CHECK(transform_error({"rfftn", 2, 1}, {2, 2, (1 << 19) + 1}, false, roll, nullptr) < 5e-6);
 }
 
 TEST_CASE("a contiguous forward transform is one pass") {

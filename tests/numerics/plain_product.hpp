@@ -37,7 +37,16 @@ inline tensor plain_product(tensor a, tensor b) {
   for (int64_t i = 0; i < c.size(); ++i) {
     const number* row = matrix(a, i / columns / rows) + i / columns % rows * depth;
     const number* column = matrix(b, i / columns / rows) + i % columns;
-    for (int64_t k = 0; k < depth; ++k) c[i] += row[k] * column[k * columns];
+    // By parts, since std::complex is ten times as slow without optimisation.
+    const auto* x = reinterpret_cast<const long double*>(row);
+    const auto* y = reinterpret_cast<const long double*>(column);
+    long double real = 0;
+    long double imag = 0;
+    for (int64_t k = 0; k < 2 * depth; k += 2) {
+      real += x[k] * y[k * columns] - x[k + 1] * y[k * columns + 1];
+      imag += x[k] * y[k * columns + 1] + x[k + 1] * y[k * columns];
+    }
+    c[i] = {real, imag};
   }
   return c;
 }

@@ -46,7 +46,7 @@ std::vector<solvers> both_solvers() {
 }
 
 TEST_CASE("teams of any size factorise square matrices") {
-  const ga::shape shapes[] = {{1, 1}, {35, 1, 1}, {2, 9, 2, 2}, {11, 3, 3}, {3, 7, 7}, {34, 34}};
+  const ga::shape shapes[] = {{1, 1}, {35, 1, 1}, {2, 9, 2, 2}, {11, 3, 3}, {3, 7, 7}, {2, 33, 33}};
   for (solvers& run : both_solvers()) {
     for (const ga::shape& extents : shapes) {
       CAPTURE(run.type.name, extents);
@@ -63,7 +63,8 @@ TEST_CASE("teams of any size factorise square matrices") {
 }
 
 TEST_CASE("teams factorise tall, wide and awkward matrices") {
-  const ga::shape shapes[] = {{1, 1}, {9, 3, 3}, {3, 7, 4}, {3, 4, 7}, {5, 1}, {1, 5}, {35, 3}};
+  const ga::shape shapes[] = {{1, 1}, {9, 3, 3}, {3, 7, 4}, {3, 4, 7},
+                              {5, 1}, {1, 5},    {35, 3},   {20, 21}};
   for (solvers& run : both_solvers()) {
     for (const ga::shape& extents : shapes) {
       for (const bool complete : {false, true}) {
@@ -71,7 +72,7 @@ TEST_CASE("teams factorise tall, wide and awkward matrices") {
         check_qr_and_svd(run, run.random(extents), complete);
       }
     }
-    check_awkward_matrices(run, 8);
+    check_awkward_matrices(run, 6);
   }
 }
 

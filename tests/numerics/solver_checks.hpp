@@ -132,7 +132,7 @@ inline void check_qr_and_svd(solvers& run, const tensor& a, bool complete) {
 }
 
 /// Hermitian matrices that stall a careless iteration, or overflow a careless norm.
-inline void check_awkward_matrices(solvers& run, int64_t n) {
+inline tensors awkward_matrices(solvers& run, int64_t n) {
   const tensor noise = run.random({n, n});
   const auto hermitian = [&](int64_t i, int64_t j) {
     return noise[i * n + j] + conj(noise[j * n + i]);
@@ -168,10 +168,18 @@ inline void check_awkward_matrices(solvers& run, int64_t n) {
         return hermitian(i, j) * power(-range);
     }
   };
+  tensors matrices;
   for (int kind = 0; kind < 12; ++kind) {
-    CAPTURE(run.type.name, n, kind);
-    const tensor a = run.type.rounded(
-        stack_of({n, n}, n, n, [&](auto, auto i, auto j) { return element(kind, i, j); }));
+    matrices.push_back(run.type.rounded(
+        stack_of({n, n}, n, n, [&](auto, auto i, auto j) { return element(kind, i, j); })));
+  }
+  return matrices;
+}
+
+inline void check_awkward_matrices(solvers& run, int64_t n) {
+  int kind = 0;
+  for (const tensor& a : awkward_matrices(run, n)) {
+    CAPTURE(run.type.name, n, kind++);
     check_eigh(run, a, false);
     check_qr_and_svd(run, a, true);
   }

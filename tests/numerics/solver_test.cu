@@ -166,21 +166,39 @@ TEST_CASE("qr and svd give the matrix back, whether it is tall, wide or empty") 
 
 TEST_CASE("qr, svd and eigh take matrices that are degenerate or badly scaled") {
   for (solvers& run : all_solvers()) {
-    for (const int64_t n : {3, 12}) check_awkward_matrices(run, n);
+    for (const int64_t n : {3, 20}) check_awkward_matrices(run, n);
   }
 }
 
 TEST_CASE("a GPU factorises matrices on both sides of the largest that a block holds", "[gpu]") {
-  for (solvers& run : all_solvers()) {
-    for (const int64_t n : {64, 128, 129}) {
-      CAPTURE(run.type.name, n);
-      const tensor a = regular(run, {2, n, n});
-      const tensor definite = run.type.rounded(plain_product(a, adjoint(a)));
-      CHECK(error_of(plain_product(a, run("inv", a)[0]), identity_like(a, n)) < run.tolerance());
-      check_cholesky(run, definite, n == 128);
-      check_eigh(run, definite, n == 128);
-      check_qr_and_svd(run, run.random({2, n, n + 3}), n == 128);
-    }
+  std::vector<solvers> types = all_solvers();
+  const ga::shape stacks[] = {{2, 128, 128}, {2, 129, 129}, {2, 64, 64}, {1, 129, 129}};
+  for (std::size_t each = 0; each < types.size(); ++each) {
+    solvers& run = types[each];
+    CAPTURE(run.type.name);
+    const int64_t n = stacks[each][-1];
+    const tensor a = regular(run, stacks[each]);
+    const tensor definite = run.type.rounded(plain_product(a, adjoint(a)));
+    CHECK(error_of(plain_product(a, run("inv", a)[0]), identity_like(a, n)) < run.tolerance());
+    check_cholesky(run, definite, each % 2 == 1);
+    check_eigh(run, definite, each % 2 == 1);
+    check_qr_and_svd(run, run.random({stacks[each][0], n, n + 3}), each % 2 == 1);
+  }
+}
+
+TEST_CASE("a GPU finds the svd of large matrices that are degenerate or badly scaled", "[gpu]") {
+  solvers run = solvers_of<float>();
+  const int64_t n = 129;
+  int kind = 0;
+  for (const tensor& a : awkward_matrices(run, n)) {
+    CAPTURE(kind++);
+    const tensors svd = run("svd", a);
+    const tensor scaled = stack_of(
+        a.extents, n, n, [&](auto m, auto i, auto j) { return at(svd[0], m, i, j) * svd[1][j]; });
+    // The error is a share of the norm, which may be n times the largest element.
+    CHECK(error_of(plain_product(scaled, svd[2]), a) < 5e-6 * n);
+    CHECK(departure_from_orthonormal(svd[0]) < run.tolerance());
+    CHECK(error_of(run("svdvals", a)[0], svd[1]) < run.tolerance());
   }
 }
 

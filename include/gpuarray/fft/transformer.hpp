@@ -38,14 +38,16 @@ struct fft_routines {
 };
 
 struct fft_policy {
-  /// cuFFT transforms inner axes where they lie, but needs a call for each place on the axes before
-  /// them. With fewer elements for each call, two transpositions cost less.
+  /// cuFFT transforms an inner axis where it lies, but needs a call for each place on the axes
+  /// before it. With fewer elements for each call, two transpositions cost less.
   static constexpr std::int64_t least_per_call = 1 << 20;
   /// So they do if neighbouring signals do not fill a cache line, or if a block cannot hold several
   /// signals at once.
   static constexpr std::int64_t least_neighbours = 16;
   static constexpr std::int64_t most_length = 2048;
   static constexpr std::int64_t most_real_length = 1024;
+  /// Of the longer ones, cuFFT is quick only for this.
+  static constexpr std::int64_t long_power_of_two = 4096;
 };
 
 /// It works with the transformed axes last, and puts them back at the end.
@@ -233,24 +235,23 @@ class transformer {
 
   /// How many batch axes precede the signal's in memory, if cuFFT should take them so; or else all.
   int place_of_signal(const fft_problem& problem) const {
-    const int signal_rank = problem.lengths.size();
-    const int batch_rank = rank_ - signal_rank;
-    if (work_.where().is_cpu() || problem.kind == fft_kind::to_real || is_contiguous(work_.view)) {
+    const int batch_rank = rank_ - problem.lengths.size();
+    const std::int64_t length = problem.lengths[0];
+    const bool is_short = problem.is_real() ? length <= fft_policy::most_real_length
+                                            : length <= fft_policy::most_length ||
+                                                  length == fft_policy::long_power_of_two;
+    if (work_.where().is_cpu() || problem.kind == fft_kind::to_real || problem.lengths.size() > 1 ||
+        !is_short || is_contiguous(work_.view)) {
       return batch_rank;
     }
-    for (const std::int64_t length : problem.lengths) {
-      if (length > (problem.is_real() ? fft_policy::most_real_length : fft_policy::most_length))
-        return batch_rank;
-    }
     for (int place = 0; place < batch_rank; ++place) {
-      if (!is_contiguous(moved_to(work_.view, run_of(place, signal_rank)))) continue;
+      if (!is_contiguous(moved_to(work_.view, place))) continue;
       const std::int64_t calls = count_before(place);
       const std::int64_t each = work_.view.size() / calls;
       const bool stays_aligned = !problem.is_real() || each % 2 == 0;
       const bool are_calls_large =
           calls == 1 || (each >= fft_policy::least_per_call && stays_aligned);
-      if (are_calls_large && each / element_count(problem.lengths) >= fft_policy::least_neighbours)
-        return place;
+      if (are_calls_large && each / length >= fft_policy::least_neighbours) return place;
     }
     return batch_rank;
   }

@@ -1,10 +1,10 @@
-// Factorisations on a GPU. Stacks of small matrices go to the batched routines, where there are
-// any.
+// Factorisations on a GPU. Long stacks go to the batched routines, where there are any.
 #pragma once
 
 #include <gpuarray/linalg/cublas.hpp>
 #include <gpuarray/linalg/factoriser.hpp>
 #include <gpuarray/linalg/fortran.hpp>
+#include <gpuarray/linalg/polar_svd.hpp>
 #include <gpuarray/ops/create.hpp>
 
 #include <cusolverDn.h>
@@ -12,53 +12,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <vector>
 
 namespace gpuarray::detail {
-
-inline void check(cusolverStatus_t status, const char* action) {
-  if (status == CUSOLVER_STATUS_SUCCESS) return;
-  const bool lacks_memory = status == CUSOLVER_STATUS_ALLOC_FAILED;
-  const char* meaning = lacks_memory ? "out of memory"
-                        : status == CUSOLVER_STATUS_INVALID_VALUE
-                            ? "it refused an argument, as when a workspace exceeds 32-bit sizes"
-                            : "see cusolverStatus_t";
-  fail_in_library("cuSOLVER", action, status, meaning, lacks_memory);
-}
-
-struct cusolver_state {
-  explicit cusolver_state(device /*where*/) {
-    check(cusolverDnCreate(&handle), "starting");
-    check(cudaEventCreateWithFlags(&last_use, cudaEventDisableTiming), "making an event");
-  }
-
-  std::mutex in_use;
-  cusolverDnHandle_t handle = nullptr;
-  cudaEvent_t last_use = nullptr;
-};
-
-/// The handle has scratch memory of its own, which two streams must not share. The work of a
-/// session therefore follows that of the one before.
-class cusolver_session {
- public:
-  explicit cusolver_session(device where)
-      : guard_(where), state_(state_of<cusolver_state>(where)), lock_(state_.in_use) {
-    check(cusolverDnSetStream(handle(), library_stream()), "choosing a stream");
-    check(cudaStreamWaitEvent(stream_, state_.last_use, 0), "ordering factorisations");
-  }
-  ~cusolver_session() { discard(cudaEventRecord(state_.last_use, stream_)); }
-  cusolver_session(const cusolver_session&) = delete;
-  cusolver_session& operator=(const cusolver_session&) = delete;
-
-  cusolverDnHandle_t handle() const { return state_.handle; }
-
- private:
-  gpu_guard guard_;
-  cusolver_state& state_;
-  std::lock_guard<std::mutex> lock_;
-  cudaStream_t stream_ = current_stream();
-};
 
 /// The address of each matrix, on the GPU, as the batched routines take them.
 inline array_ref addresses_of(device where, packed_matrices a, std::int64_t item_size) {
@@ -78,12 +34,12 @@ inline array_ref addresses_of(device where, packed_matrices a, std::int64_t item
 
 /// When several matrices go to one batched call, which saves a launch for each.
 struct batch_policy {
-  /// A batched call gives each matrix one block, where single calls give it the whole GPU. It wins
-  /// for two matrices of this many rows, and the number that it needs grows as their square.
-  static constexpr int most_rows = 180;
+  /// A batched call gives each matrix a part of the GPU, where single calls give it the whole. It
+  /// wins if the matrices number the square of their rows in these units; for Cholesky's, those
+  /// rows.
+  static constexpr int unit_of_rows = 200;
   static constexpr int most_right_sides = 1024;
-  /// The batched eigenvalue routine has no such weakness, but needs a workspace for each matrix.
-  static constexpr int most_eigh_rows = 1024;
+  /// The batched eigenvalue routine needs a workspace for each matrix.
   static constexpr std::int64_t most_eigh_elements = 1 << 25;
   /// Short enough for any axis of a grid.
   static constexpr std::int64_t most_matrices = 32768;
@@ -149,7 +105,7 @@ class cusolver_factoriser final : public factoriser {
   void potrf(packed_matrices a, int* info) const override {
     const int n = a.rows;
     const cusolver_session session(where_);
-    if (is_batched(a)) {
+    if (a.count > 1 && a.count >= n / batch_policy::unit_of_rows) {
       const array_ref matrices = addresses_of(where_, a, sizeof(K));
       in_batches(a, [&](std::int64_t first, int count) {
         check(GPUARRAY_DETAIL_CUSOLVER(potrfBatched)(
@@ -205,6 +161,10 @@ class cusolver_factoriser final : public factoriser {
     const workspace work(where_, GPUARRAY_DETAIL_CUSOLVER(gesvd_bufferSize), session.handle(),
                          a.rows, a.columns);
     for (std::int64_t i = 0; i < a.count; ++i) {
+      if (polar_svd<K>(where_, session, a.one<K>(i), static_cast<real*>(values) + i * a.columns,
+                       u.one<K>(i), vh.one<K>(i))) {
+        continue;
+      }
       check(GPUARRAY_DETAIL_CUSOLVER(gesvd)(
                 session.handle(), job, job, a.rows, a.columns, a.at<item>(i), a.rows,
                 static_cast<real*>(values) + i * a.columns, with_vectors ? u.at<item>(i) : nullptr,
@@ -220,7 +180,7 @@ class cusolver_factoriser final : public factoriser {
     auto* found = static_cast<real*>(values);
     const cusolver_session session(where_);
 #if CUSOLVER_VERSION >= 11701
-    if (a.count > 1 && n <= batch_policy::most_eigh_rows) {
+    if (is_batched(a) && 2 * n * std::int64_t{n} <= batch_policy::most_eigh_elements) {
       return syevd_batched(session.handle(), job, a, found, info);
     }
 #endif
@@ -284,9 +244,8 @@ class cusolver_factoriser final : public factoriser {
 #endif
 
   static bool is_batched(packed_matrices a) {
-    const std::int64_t rows = a.rows;
-    return a.count > 1 &&
-           a.count >= 2 * rows * rows / batch_policy::most_rows / batch_policy::most_rows;
+    constexpr int unit = batch_policy::unit_of_rows;
+    return a.count > 1 && a.count >= std::int64_t{a.rows} * a.rows / unit / unit;
   }
 
   template <class Run>

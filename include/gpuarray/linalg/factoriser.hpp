@@ -20,6 +20,10 @@ struct packed_matrices {
   K* at(std::int64_t index) const {
     return reinterpret_cast<K*>(data) + index * rows * columns;
   }
+  template <class K>
+  packed_matrices one(std::int64_t index) const {
+    return {reinterpret_cast<std::byte*>(at<K>(index)), rows, columns, 1};
+  }
 };
 
 /// Each routine works in place, as its namesake in LAPACK does, on the current stream.

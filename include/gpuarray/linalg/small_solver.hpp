@@ -18,8 +18,13 @@ namespace gpuarray::detail {
 struct small_policy {
   /// Of the shorter side. Beyond it, the libraries' blocked methods win even with their launches.
   static constexpr int most_order = 128;
-  /// The same with as many right sides as rows, or with eigenvectors.
-  static constexpr int most_order_with_vectors = 100;
+  /// The libraries win sooner with as many right sides as rows, for the Cholesky factor of one
+  /// matrix, and for eigenvectors.
+  static constexpr int most_inverted_order = 80;
+  static constexpr int most_single_cholesky_order = 80;
+  static constexpr int most_eigenvector_order = 64;
+  /// And for the spectrum of one matrix in double precision, whose steps take twice as long.
+  static constexpr int most_single_wide_order = 32;
   /// Of the longer side, and the right sides of a system. One thread runs along such a line.
   static constexpr int most_length = 1024;
   /// Small teams waste the fewest instructions, but a warp of them needs much shared memory. Teams
@@ -72,7 +77,7 @@ class small_solver {
     const std::int64_t given = b != nullptr ? b->view.extents[-1] : rows_;
     if (given == 0 || given > small_policy::most_length) return false;
     const auto sides = static_cast<int>(given);
-    if (std::min(rows_, sides) > small_policy::most_order_with_vectors) return false;
+    if (std::min(rows_, sides) > small_policy::most_inverted_order) return false;
     if (!reserve(rows_ + sides, rows_, 0, std::max(rows_, sides))) return false;
     job_.b.extents = matrix_extents::of(rows_, sides);
     add_matrices(0, rows_, sides);
@@ -87,6 +92,7 @@ class small_solver {
   }
 
   bool cholesky(bool upper) {
+    if (count_ == 1 && rows_ > small_policy::most_single_cholesky_order) return false;
     job_.is_transposed = upper;
     if (!reserve(rows_, rows_, 0, rows_)) return false;
     add_matrices(0, rows_, rows_);
@@ -119,7 +125,9 @@ class small_solver {
 
   bool eigh(bool upper, bool with_vectors) {
     job_.is_transposed = upper;
-    if (with_vectors && rows_ > small_policy::most_order_with_vectors) return false;
+    if (with_vectors && rows_ > small_policy::most_eigenvector_order) return false;
+    if (count_ == 1 && with_.real_size == 8 && rows_ > small_policy::most_single_wide_order)
+      return false;
     if (!reserve(rows_, rows_ + 1, band_room(rows_, 1), rows_)) return false;
     add_values(rows_);
     if (with_vectors) add_matrices(1, rows_, rows_);

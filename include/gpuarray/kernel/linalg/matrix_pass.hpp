@@ -8,6 +8,7 @@ namespace gpuarray::detail {
 
 enum class matrix_pass : uint8 {
   copy,
+  copy_conjugated,
   copy_lower,
   copy_upper,
   copy_upper_conjugated,
@@ -48,9 +49,11 @@ struct matrix_pass_body {
     const matrix_pass pass = job.pass;
 
     if (pass < matrix_pass::identity) {
-      const bool is_kept =
-          pass == matrix_pass::copy || (pass == matrix_pass::copy_lower ? j <= i : j >= i);
-      const K value = pass == matrix_pass::copy_upper_conjugated ? conjugate_of(element) : element;
+      const bool is_kept = pass <= matrix_pass::copy_conjugated ||
+                           (pass == matrix_pass::copy_lower ? j <= i : j >= i);
+      const bool conjugates =
+          pass == matrix_pass::copy_conjugated || pass == matrix_pass::copy_upper_conjugated;
+      const K value = conjugates ? conjugate_of(element) : element;
       static_cast<K*>(job.target)[index] = is_kept ? value : K{0};
     } else if (pass == matrix_pass::identity) {
       element = i == j ? K{1} : K{0};

@@ -108,7 +108,7 @@ struct band_policy {
   /// small values accurate. After this many sweeps in vain, negligible to the matrix is enough.
   static constexpr int patience = 8;
   /// From this order on, values without vectors are found sooner by bisection.
-  static constexpr int least_bisected_order = 8;
+  static constexpr int least_bisected_order = 20;
   /// LAPACK's limit. About two are usual.
   static constexpr int most_sweeps_per_value = 30;
 };
