@@ -3,6 +3,7 @@
 
 #include <gpuarray/kernel/access.hpp>
 #include <gpuarray/kernel/host_echo.hpp>
+#include <gpuarray/kernel/quick_division.hpp>
 #include <gpuarray/kernel/reducers.hpp>
 
 namespace gpuarray::detail {
@@ -130,6 +131,13 @@ template <class Reducer, class Term, class Groups, int... Is>
 GPUARRAY_DETAIL_DEVICE void add_rows(const reduction_term<Reducer, Term>& work,
                                      typename Reducer::state& total, const Groups& inputs,
                                      int count, indices<Is...> /*rows*/) {
+  if constexpr (divides_quickly<Term>) {
+    bool is_certain = true;
+    const typename Reducer::input quick[] = {
+        static_cast<typename argument_of_op<Reducer, Term>::type>(work.term).template eval<0>(
+            quick_element<Groups>{{inputs, Is}, is_certain})...};
+    if (is_certain) return add_values(work.reducer, total, quick, count);
+  }
   const typename Reducer::input values[] = {
       static_cast<typename argument_of_op<Reducer, Term>::type>(work.term).template eval<0>(
           row_of<Groups>{inputs, Is})...};
