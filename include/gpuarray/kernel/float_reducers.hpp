@@ -292,14 +292,15 @@ struct in_floats<product<float, float>, IsExact> : product<float, float> {
     static_assert(Size <= 64);
     float taken[Size];
     take_part(taken, values, 0, count, 1);
-    float smallest = libm::fabs(taken[0]);
+    float_pair digits = total.digits;
+    float least = 1;
     GPUARRAY_DETAIL_UNROLL
-    for (const float value : taken) smallest = libm::fmin(smallest, libm::fabs(value));
-    // Factors near 1 leave the digits in range, with no scaling.
-    constexpr auto bound = static_cast<float>(1 << (Size < 4 ? 24 : 96 / Size));
-    if (both(smallest >= 1 / bound, largest_of(taken) <= bound)) {
-      GPUARRAY_DETAIL_UNROLL
-      for (const float value : taken) total.digits = product_of(total.digits, value);
+    for (const float value : taken) {
+      digits = product_of(digits, value);
+      least = libm::fmin(least, libm::fabs(digits.high));
+    }
+    if (has_full_precision(least) && libm::fabs(digits.high) < 0x1p126F) {
+      total.digits = digits;
     } else {
       GPUARRAY_DETAIL_UNROLL
       for (const float value : taken) total = total.times(value);

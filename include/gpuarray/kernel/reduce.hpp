@@ -20,7 +20,7 @@ struct reduction_policy {
   /// Enough blocks to fill a large GPU twice.
   static constexpr int filling_blocks = 2048;
   /// Merging lanes has a cost, so each takes this many groups when there are results enough.
-  static constexpr int groups_per_lane = 4;
+  static constexpr int groups_per_lane = 8;
   /// Neighbouring results that a block reads side by side, so that its loads coalesce.
   static constexpr int columns_per_block = 64;
   /// A team of shares has as many as give each lane of its last block this many states to merge.
@@ -35,6 +35,9 @@ struct reduction_policy {
   static constexpr int few_blocks = filling_blocks / 4;
   /// Merging shares takes as long as this many turns.
   static constexpr int turns_of_a_merge = 3;
+  /// A larger state leaves registers for too few threads to keep the memory busy, unless they
+  /// prefetch.
+  static constexpr int light_state_bytes = 8;
   /// A block's states fit in the shared memory of any GPU.
   static constexpr unsigned most_state_bytes = 128;
 };
@@ -63,6 +66,7 @@ struct reduction_grid {
   uint32 team_shift;
   bool lanes_are_neighbours;
   bool groups_fill_words;  // of every input: each whole one is aligned and made of neighbours
+  bool prefetches;
   /// Where a result has too many elements for one launch, its state passes from one to the next.
   bool resumes;
   bool suspends;
@@ -169,6 +173,33 @@ GPUARRAY_DETAIL_DEVICE void load_whole(group<Input, Size>& into, const cursor& f
   }
 }
 
+/// Loads a group of each input, and adds its first `count` rows.
+template <int Size, class... Ins, class Reducer, class Term, int... Is>
+GPUARRAY_DETAIL_DEVICE void add_turn(const reduction_term<Reducer, Term>& work,
+                                     typename Reducer::state& total, const cursor* starts,
+                                     int count, bool fills_words, indices<Is...> /*each*/) {
+  constexpr int widest = widest_of(type_list<Ins...>{});
+  if constexpr (may_load_words<Size, Ins...> && widest <= reduction_policy::widest_in_words) {
+    // It has its own copy of the code, or single loads would be packed into words first.
+    if (fills_words && count == Size) {
+      record<group<Ins, Size>...> words;
+      (load_whole(at<Is>(words), starts[Is]), ...);
+      return add_group<Size>(work, total, words, Size);
+    }
+  }
+  constexpr bool needs_no_packing =
+      may_load_words<Size, Ins...> && ((size_of<Ins> % 4 == 0) && ...);
+  record<group<Ins, Size>...> inputs;
+  if (count < Size) {
+    (at<Is>(inputs).load(starts[Is], count), ...);
+  } else if (!needs_no_packing || !fills_words) {
+    (at<Is>(inputs).load(starts[Is], Size), ...);
+  } else if constexpr (needs_no_packing) {
+    (load_whole(at<Is>(inputs), starts[Is]), ...);
+  }
+  add_group<Size>(work, total, inputs, count);
+}
+
 template <class Out, class Reducer, class Term>
 GPUARRAY_DETAIL_DEVICE void store_total(const reduction_arguments<Reducer, Term>& args,
                                         const cursor& output,
@@ -182,14 +213,23 @@ GPUARRAY_DETAIL_DEVICE void store_total(const reduction_arguments<Reducer, Term>
   }
 }
 
+/// `__threadfence` also waits for an order among all fences, which a ticket does not need.
+GPUARRAY_DETAIL_DEVICE void order_memory() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
+#else
+  __threadfence();
+#endif
+}
+
 /// Whether this block is the last of `members` to arrive, and can read what the others stored.
 GPUARRAY_DETAIL_DEVICE bool arrives_last(uint32* ticket, uint32 members) {
   unsigned char& verdict = shared_memory[0];  // `merge_lanes` never uses slot 0
   __syncthreads();
   if (threadIdx.x == 0) {
-    __threadfence();
+    order_memory();
     const bool is_last = members == 1 || atomicAdd(ticket, 1U) == members - 1;
-    if (is_last) __threadfence();
+    if (is_last) order_memory();
     if (is_last && members > 1) *ticket = 0;
     verdict = is_last ? 1 : 0;
   }
@@ -268,6 +308,7 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
   const uint32 share_end = (share + 1) * grid.groups_per_share;
   const uint32 end = share_end < grid.reduced.threads ? share_end : grid.reduced.threads;
   const uint32 limit = grid.reduced.guard_limit[0];
+  [[maybe_unused]] const uint32 steps = grid.indices_per_turn >> grid.reduced.step_shift;
   place<operands> here{};
   here.guard[0] = limit;
   GPUARRAY_DETAIL_NO_UNROLL
@@ -275,7 +316,6 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
        turn += grid.lanes) {
     here.guard[0] += grid.indices_per_turn;
     if (here.guard[0] < limit) {
-      const uint32 steps = grid.indices_per_turn >> grid.reduced.step_shift;
       ((here.offset[1 + Is] += steps * static_cast<uint32>(args.reduced[1 + Is].step)), ...);
     } else {
       here = origin;
@@ -283,18 +323,17 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
     }
     const int count = here.steps_below(here.guard[0], limit, grid.reduced.step_shift, Size);
     if (count == 0) continue;
-    record<group<Ins, Size>...> inputs;
-    [[maybe_unused]] const auto start = [&](int input) {
-      return cursor::into(args.reduced[1 + input], here.offset[1 + input]);
-    };
-    if (count < Size) {
-      (at<Is>(inputs).load(start(Is), count), ...);
-    } else if (!may_load_words<Size, Ins...> || !grid.groups_fill_words) {
-      (at<Is>(inputs).load(start(Is), Size), ...);
-    } else if constexpr (may_load_words<Size, Ins...>) {
-      (load_whole(at<Is>(inputs), start(Is)), ...);
+    const cursor starts[] = {cursor::into(args.reduced[1 + Is], here.offset[1 + Is])..., {}};
+    if (grid.prefetches && turn + grid.lanes < end &&
+        here.guard[0] + grid.indices_per_turn < limit) {
+      // Neighbouring threads share the lines of their next groups.
+      [[maybe_unused]] const auto ahead = static_cast<int>(steps + threadIdx.x % Size);
+      ((is_in_memory<Ins> ? prefetch(displaced(starts[Is].first, starts[Is].bytes_to(ahead)))
+                          : void()),
+       ...);
     }
-    add_group<Size>(args.work, total, inputs, count);
+    add_turn<Size, Ins...>(args.work, total, starts, count, grid.groups_fill_words,
+                           indices<Is...>{});
   }
 
   if (!merge_shares(args.work.reducer, grid, total, lane, column, share)) return;

@@ -171,7 +171,7 @@ class reduction_schedule {
 
   std::int64_t lanes_for(std::int64_t groups) const {
     const std::int64_t to_fill =
-        divide_up(std::int64_t{policy::filling_blocks} * block_threads, results_);
+        divide_up(std::int64_t{policy::filling_blocks} / 2 * block_threads, results_);
     const std::int64_t wanted =
         std::max(groups / policy::groups_per_lane, power_of_two_above(to_fill));
     return power_of_two_below(std::min<std::int64_t>(std::min(wanted, groups), block_threads));
