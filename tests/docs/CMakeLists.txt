@@ -1,18 +1,24 @@
 # The build fails if a C++ block of the documentation does not compile and link.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-set(source ${CMAKE_CURRENT_BINARY_DIR}/documentation.cu)
 list(JOIN gpuarray_absent_components , absent)
-add_custom_command(OUTPUT ${source}
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${source} -DABSENT=${absent}
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/extract.cmake
-  DEPENDS extract.cmake ${pages}
-  VERBATIM)
+set(sources cuda.cu plain.cpp)
+if(GPUARRAY_TEST_NVCC)
+  set(sources cuda.cu plain.cu)
+endif()
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM kind)
+  add_custom_command(OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${source} -DONLY=${kind} -DABSENT=${absent}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/extract.cmake
+    DEPENDS extract.cmake ${pages}
+    VERBATIM)
+endforeach()
 
-add_library(documentation MODULE ${source})
+add_library(documentation MODULE ${sources})
 target_link_libraries(documentation PRIVATE gpuarray::compiled ${gpuarray_component_targets})
 target_link_options(documentation PRIVATE LINKER:--no-undefined)
 # A block may name a result only to show its type, and its main is an ordinary function here.
-target_compile_options(documentation PRIVATE --disable-warnings)
+target_compile_options(documentation PRIVATE -w)
 
 # These need only Python's standard library.
 find_program(GPUARRAY_TEST_PYTHON python3 DOC "A Python with NumPy, nanobind and pytest")

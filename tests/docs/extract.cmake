@@ -1,9 +1,10 @@
-# cmake -DROOT=<repository> -DOUTPUT=<file> [-DABSENT=<component>,...] -P extract.cmake
+# cmake -DROOT=<repository> -DOUTPUT=<file> -DONLY=<cuda or plain> [-DABSENT=<component>,...] -P extract.cmake
 #
 # Gathers the ```cpp blocks of README.md and docs/ into one source file. A block becomes the body of
 # a function, or of a namespace if it has its own main, and its #include lines move to the top.
 # <gpuarray/gpuarray.hpp>, <iostream> and <vector> are given, and to a function the alias `ga`.
-# A block that includes the header of an ABSENT component is left out.
+# A block that includes the header of an ABSENT component is left out. ONLY chooses the blocks that
+# need nvcc, or the others.
 cmake_minimum_required(VERSION 3.25)
 
 set(includes "#include <gpuarray/gpuarray.hpp>\n#include <iostream>\n#include <vector>\n")
@@ -35,6 +36,14 @@ foreach(page IN LISTS pages)
       continue()
     endif()
 
+    set(kind plain)
+    if(code MATCHES "<<<|__global__|__device__|thrust|mdspan")
+      set(kind cuda)
+    endif()
+    if(NOT kind STREQUAL ONLY)
+      continue()
+    endif()
+
     string(REGEX MATCHALL "#include *<[^>\n]+>" directives "${code}")
     foreach(directive IN LISTS directives)
       string(APPEND includes "${directive}\n")
@@ -42,9 +51,9 @@ foreach(page IN LISTS pages)
     string(REGEX REPLACE "#include *<[^>\n]+>" "" code "${code}")
 
     math(EXPR count "${count} + 1")
-    set(opening "void block_${count}() {\nnamespace ga = gpuarray;\n{")
+    set(opening "void ${ONLY}_block_${count}() {\nnamespace ga = gpuarray;\n{")
     if(code MATCHES "int main *\\(")
-      set(opening "namespace block_${count} {\nnamespace program {")
+      set(opening "namespace ${ONLY}_block_${count} {\nnamespace program {")
     endif()
     string(APPEND blocks "\n${opening}\n#line ${line} \"${page}\"\n${code}}\n}\n")
   endwhile()
