@@ -14,7 +14,7 @@ namespace gpuarray::detail {
 struct rows_policy {
   /// A thread has a fixed cost of some hundred instructions, so it takes as many elements as leave
   /// this many threads to a multiprocessor whose shared memory is full of rows.
-  static constexpr std::int64_t resident_threads = 768;
+  static constexpr std::int64_t resident_threads = 704;
   /// While the GPU has fewer threads than this for each multiprocessor, each takes fewer elements,
   /// down to one pack.
   static constexpr std::int64_t filling_threads = 512;
@@ -32,6 +32,8 @@ struct rows_policy {
   static constexpr int most_slices = 16;
   /// Fewer lanes would touch only parts of sectors, unless their row goes through shared memory.
   static constexpr std::int64_t coalescing_lanes = 4;
+  /// Stores to a row that is not aligned start at a sector, or with more lanes at a cache line.
+  static constexpr std::int64_t least_store_alignment = 32;
   /// With fewer, the rows of a warp meet in the banks of shared memory, unless they are padded.
   static constexpr std::int64_t lanes_in_all_banks = 8;
   /// From here on, rows of odd length meet fewer bank conflicts if their lanes interleave.

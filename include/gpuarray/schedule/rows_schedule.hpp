@@ -295,8 +295,9 @@ class rows_schedule {
     if (has_words && operand(0).shared_offset == not_on_chip &&
         (target.address % widest_access != 0 || !steps_by_words(target))) {
       const std::int64_t bytes = power_of_two_above(lanes * target.item_size);
-      headers[0].alignment_mask =
-          static_cast<int>(std::clamp<std::int64_t>(bytes, widest_access, cache_line_bytes) - 1);
+      headers[0].alignment_mask = static_cast<int>(
+          std::clamp<std::int64_t>(bytes, rows_policy::least_store_alignment, cache_line_bytes) -
+          1);
     }
   }
 
