@@ -245,7 +245,10 @@ GPUARRAY_DETAIL_DEVICE bool merge_shares(const Reducer& reducer, const reduction
                                          uint32 share) {
   using state = typename Reducer::state;
   constexpr int at_once = sizeof(state) <= 16 ? 4 : 1;
-  state* states = reinterpret_cast<state*>(grid.states) + column;
+  const auto state_of_block = [&](uint32 number) -> state& {
+    const uint32 index = number * grid.results_per_block + column;
+    return reinterpret_cast<state*>(grid.states)[index];
+  };
   uint32 block = blockIdx.x;                // whose place this block's states take
   uint32 apart = grid.kept_blocks.divisor;  // the places of successive members of a team
   GPUARRAY_DETAIL_NO_UNROLL
@@ -253,7 +256,7 @@ GPUARRAY_DETAIL_DEVICE bool merge_shares(const Reducer& reducer, const reduction
     merge_lanes(reducer, total, lane, grid.lanes,
                 grid.lanes_are_neighbours ? 1 : grid.results_per_block);
     if (count == 1) return true;
-    if (lane == 0) states[block * grid.results_per_block] = total;
+    if (lane == 0) state_of_block(block) = total;
     const uint32 team_size = 1U << grid.team_shift;
     const uint32 first = share & (0 - team_size);
     const uint32 members = count - first < team_size ? count - first : team_size;
@@ -267,8 +270,7 @@ GPUARRAY_DETAIL_DEVICE bool merge_shares(const Reducer& reducer, const reduction
       slot<state> parts[at_once];
       GPUARRAY_DETAIL_UNROLL
       for (uint32 i = 0, next = member; i < at_once; ++i, next += grid.lanes) {
-        parts[i].value = next < members ? states[(block + next * apart) * grid.results_per_block]
-                                        : reducer.start();
+        parts[i].value = next < members ? state_of_block(block + next * apart) : reducer.start();
       }
       GPUARRAY_DETAIL_UNROLL
       for (const slot<state>& part : parts) total = reducer.merge(total, part.value);
