@@ -154,7 +154,7 @@ TEST_CASE("floats keep their digits at any size, length and axis") {
       const grouping lines(values, extents, {axis});
       const auto length = [](const reals& v) {
         const long double root = std::sqrt(std::inner_product(v.begin(), v.end(), v.begin(), 0.L));
-        return root > std::numeric_limits<float>::max() ? infinity : root;
+        return root > std::numeric_limits<float>::max() ? HUGE_VALL : root;
       };
       const auto spread = [](const reals& v) { return std::sqrt(plain_variance(v)); };
       constexpr long double least = 0x1p-149L;

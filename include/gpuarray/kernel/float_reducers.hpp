@@ -285,6 +285,7 @@ struct in_floats<product<float, float>, IsExact> : product<float, float> {
 
   GPUARRAY_FN static in_floats of(const wide_reducer& wide) { return {wide}; }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the base is the CPU's form
   GPUARRAY_DETAIL_INLINE state start() const { return {{1, 0}, 0}; }
 
   template <int Size>
