@@ -117,6 +117,7 @@ std::any make_input(const input_spec& spec, std::int64_t salt) {
   if (spec.pattern == "split") {
     const auto whole = make_array<float>(spec, salt);
     std::vector<ga::gpu_array<float>> parts;
+    parts.reserve(static_cast<std::size_t>(spec.extents[0]));
     for (std::int64_t row = 0; row < spec.extents[0]; ++row) parts.emplace_back(whole(row));
     return parts;
   }

@@ -78,6 +78,7 @@ TEST_CASE("small blocks are used again in order, and trim gives them back too", 
   const std::int64_t before = pool.usage().reserved;
   {
     std::vector<ga::gpu_array<int>> all;
+    all.reserve(40);
     for (int each = 0; each < 40; ++each) all.emplace_back(ga::full<int>(count, each) + 1);
     for (std::size_t each = 0; each < all.size(); ++each) {
       CHECK(all[each](count - 1).item() == static_cast<int>(each) + 1);

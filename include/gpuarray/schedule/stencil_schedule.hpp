@@ -39,7 +39,7 @@ class stencil_schedule {
     const shifted_inputs shifts(loops);
     if (shifts.outermost_axis > 0) {
       const bool is_light = inputs[0].item_size <= policy::light_bytes;
-      const int runs = is_light && loops.size() >= busy_elements ? 2 : 1;
+      const std::int64_t runs = is_light && loops.size() >= busy_elements ? 2 : 1;
       lay_patches(layout, grids_, shifts, runs * policy::run, look_ahead);
     } else {
       lay_in_order(look_ahead / shifts.leading_bytes);
