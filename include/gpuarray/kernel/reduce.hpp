@@ -35,9 +35,6 @@ struct reduction_policy {
   static constexpr int few_blocks = filling_blocks / 4;
   /// Merging shares takes as long as this many turns.
   static constexpr int turns_of_a_merge = 3;
-  /// A larger state leaves registers for too few threads to keep the memory busy, unless they
-  /// prefetch.
-  static constexpr int light_state_bytes = 8;
   /// A block's states fit in the shared memory of any GPU.
   static constexpr unsigned most_state_bytes = 128;
 };
@@ -66,7 +63,6 @@ struct reduction_grid {
   uint32 team_shift;
   bool lanes_are_neighbours;
   bool groups_fill_words;  // of every input: each whole one is aligned and made of neighbours
-  bool prefetches;
   /// Where a result has too many elements for one launch, its state passes from one to the next.
   bool resumes;
   bool suspends;
@@ -326,14 +322,6 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
     const int count = here.steps_below(here.guard[0], limit, grid.reduced.step_shift, Size);
     if (count == 0) continue;
     const cursor starts[] = {cursor::into(args.reduced[1 + Is], here.offset[1 + Is])..., {}};
-    if (grid.prefetches && turn + grid.lanes < end &&
-        here.guard[0] + grid.indices_per_turn < limit) {
-      // Neighbouring threads share the lines of their next groups.
-      [[maybe_unused]] const auto ahead = static_cast<int>(steps + threadIdx.x % Size);
-      ((is_in_memory<Ins> ? prefetch(displaced(starts[Is].first, starts[Is].bytes_to(ahead)))
-                          : void()),
-       ...);
-    }
     add_turn<Size, Ins...>(args.work, total, starts, count, grid.groups_fill_words,
                            indices<Is...>{});
   }

@@ -62,7 +62,6 @@ class reduction_launch {
     parameter_block parameter;
     reduction_grid& grid = *parameter.reserve<reduction_grid>(1) = schedule.grid();
     grid.echo = echo_;
-    grid.prefetches = compiled_.state_size > reduction_policy::light_state_bytes;
     if (stretches_ > 1) {
       grid.resumes = stretch > 0;
       grid.suspends = stretch + 1 < stretches_;
