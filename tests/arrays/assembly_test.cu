@@ -91,6 +91,7 @@ void check_all_move_like_int() {
   for (const std::int64_t count : {2, 3, 70}) {
     check_moves_like_int<T>({count, 601}, [&](const auto& a) {
       std::vector<ga::gpu_array<typename std::remove_cvref_t<decltype(a)>::value_type>> rows;
+      rows.reserve(static_cast<std::size_t>(count));
       for (std::int64_t row = 0; row < count; ++row) rows.push_back(a(row));
       return stack(rows, -1);
     });

@@ -26,10 +26,11 @@ template <class Body>
 GPUARRAY_DETAIL_DEVICE void run_thread(const in_groups<Body>& args) {
   if constexpr (screens_indices<Body>) args.body.screen_indices();
   constexpr int size = Body::group_size;
-  const int64 start = int64{blockIdx.x} * (size * block_threads);
+  constexpr int share = size * block_threads;
+  const int64 start = int64{blockIdx.x} * share;
   const int64 left = args.count - start;
   if (left <= 0) return;
-  const int count = left < size * block_threads ? static_cast<int>(left) : size * block_threads;
+  const int count = left < share ? static_cast<int>(left) : share;
   const auto own = static_cast<int>(threadIdx.x);
   decltype(args.body.read(0)) items[size];
   GPUARRAY_DETAIL_UNROLL

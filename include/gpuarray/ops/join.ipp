@@ -55,8 +55,10 @@ inline bool describe_part(const layout& view, int outer_axes, std::int64_t units
     if (view.extents.data()[axis] == 1) continue;
     if (magnitude(step) > INT32_MAX) return false;
     if (axis < outer_axes) level = across_rows;
-    if (counts[level] > 1 && step != steps[level] * counts[level] && level++ != in_line)
-      return false;
+    if (counts[level] > 1 && step != steps[level] * counts[level]) {
+      if (level != in_line) return false;
+      level = across_lines;
+    }
     if (counts[level] == 1) steps[level] = step;
     counts[level] *= view.extents.data()[axis];
   }

@@ -1,23 +1,25 @@
 // The source of repeat, when each element has its own count.
 #pragma once
 
-#include <gpuarray/kernel/algorithm/scanners.hpp>
 #include <gpuarray/kernel/assembly/runs.hpp>
 #include <gpuarray/kernel/wide_divider.hpp>
 
 namespace gpuarray::detail {
 
-/// Running sums that turn negative for good at a negative count or an overflow.
+/// A scanner for running sums that turn negative for good at a negative count or an overflow.
 template <class Count>
-struct sum_counts : scanner::sum<int64> {
+struct sum_counts {
   GPUARRAY_DETAIL_NAMED("assembly/repeated.hpp", "", sum_counts, Count);
   using input = Count;
+  using state = int64;
+  using result = int64;
 
   GPUARRAY_DETAIL_INLINE int64 lift(Count count) const { return static_cast<int64>(count); }
   GPUARRAY_DETAIL_INLINE int64 merge(int64 a, int64 b) const {
     const auto sum = static_cast<int64>(static_cast<uint64>(a) + static_cast<uint64>(b));
     return (a | b | sum) < 0 ? -1 : sum;
   }
+  GPUARRAY_DETAIL_INLINE int64 finish(const int64* /*before*/, int64 after) const { return after; }
 };
 
 /// The array is (lines, length, block), and the result is (lines, total, block).

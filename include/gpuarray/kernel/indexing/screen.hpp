@@ -45,7 +45,7 @@ struct index_screen {
 #if defined(__CUDACC__) && (defined(__CUDA_ARCH__) || !defined(__NVCC__))
     if (reports == nullptr || blockIdx.x >= screening_blocks) return;
     constexpr int loads = 8;
-    const int64 threads = screening_blocks * blockDim.x;
+    const int64 threads = int64{screening_blocks} * blockDim.x;
     bool has_refused = false;
     GPUARRAY_DETAIL_NO_UNROLL
     for (int64 own = blockIdx.x * blockDim.x + threadIdx.x; own < count; own += loads * threads) {
@@ -54,7 +54,7 @@ struct index_screen {
       for (int i = 0; i < loads; ++i)
         group[i] = indices.first[own + i * threads < count ? own + i * threads : own];
       GPUARRAY_DETAIL_UNROLL
-      for (int i = 0; i < loads; ++i) has_refused |= indices.resolve(group[i]) == no_position;
+      for (const Index index : group) has_refused |= indices.resolve(index) == no_position;
     }
     auto* verdicts = reinterpret_cast<uint8*>(indices.verdicts);
     if (verdicts != nullptr && threadIdx.x == 0) verdicts[blockIdx.x] = 0;
