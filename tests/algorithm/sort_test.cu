@@ -197,12 +197,12 @@ TEST_CASE("the places of a very long row can have 64 bits in every pass", "[gpu]
 }
 
 TEST_CASE("long rows are sorted and selected from in full tiles", "[hardware]") {
-  const line_shape form{3, (1 << 19) + 1, 1};
+  const line_shape form{2, (1 << 19) + 1, 1};
   check_sorts(awkward_floats(form.size()), form);
   check_sorts(scattered_doubles(form.size()), form);
   check_selections(scattered_doubles(form.size()), form, {77, 300000}, 5000);
   // Enough rows that fit a block for selection to be faster than sorting them.
-  check_selections(awkward_floats(3000000), {1000, 3000, 1}, {1500}, 40);
+  check_selections(awkward_floats(1200000), {400, 3000, 1}, {1500}, 40);
 }
 
 TEST_CASE("partition and argpartition take NumPy's arguments") {

@@ -5,7 +5,6 @@
 #include <gpuarray/kernel/algorithm/find_place.hpp>
 #include <gpuarray/runtime/gpu_memories.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -17,6 +16,8 @@ struct sampled_search_policy {
   static constexpr std::int64_t shortest_table = 512;
   /// Each block reads its own samples, which takes as long as a few values for each thread.
   static constexpr std::int64_t fewest_values_per_thread = 6;
+  /// The lines of longer stretches stay in the first-level cache only if one block has it alone.
+  static constexpr std::int64_t long_stretch_bytes = 128;
 };
 
 inline std::int64_t sampling_threads(device where) {
@@ -37,10 +38,13 @@ array_ref places_by_samples(const find_place<K, Common>& find, const array_ref& 
   const device where = values.where();
   const array_use reading(values, use::read);
   array_ref places = allocate(where, values.view.extents, sizeof(int64));
-  const std::int64_t stretches = std::min<std::int64_t>(find.count + 1, work::most_stretches);
+  std::int64_t stretches = work::most_stretches;
+  while (stretches > find.count) stretches /= 2;
   const gpu_memories& card = state_of<gpu_memories>(where);
-  const int blocks =
-      card.multiprocessors * (card.threads_per_multiprocessor / work::threads_per_block);
+  const bool needs_cache =
+      find.count / stretches * std::int64_t{sizeof(K)} > sampled_search_policy::long_stretch_bytes;
+  const int blocks = card.multiprocessors *
+                     (needs_cache ? 1 : card.threads_per_multiprocessor / work::threads_per_block);
   launch_task(where,
               work{find, static_cast<uint32>(stretches),
                    ((find.count + 1) << work::fraction_bits) / stretches,

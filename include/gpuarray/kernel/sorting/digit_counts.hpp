@@ -99,7 +99,7 @@ GPUARRAY_DETAIL_DEVICE void run_thread(const digit_count<Bits>& args) {
   GPUARRAY_DETAIL_UNROLL
   for (int digit = 0; digit < work::digits; ++digit) {
     const uint64 found = shared.counts[digit][thread];
-    if (found != 0) atomicAdd(totals + digit * digit_values, found);
+    if (found != 0) atomicAdd(totals + int64{digit} * digit_values, found);
   }
 }
 

@@ -170,7 +170,7 @@ struct radix_pass_thread {
     key elements[most_turns];
     GPUARRAY_DETAIL_UNROLL
     for (uint32 i = 0; i < most_turns; ++i)
-      elements[i] = i < present ? (source + start)[32 * i] : absent;
+      elements[i] = i < present ? (source + start)[int64{32} * i] : absent;
     [[maybe_unused]] uint32 places[most_turns];
     if constexpr (HasPlaces) {
       const auto* carried = static_cast<const uint32*>(args.places[1 - later_passes % 2]);
@@ -178,7 +178,8 @@ struct radix_pass_thread {
       const uint32 first_place = first + (args.has_wide_places ? 0 : static_cast<uint32>(column));
       GPUARRAY_DETAIL_UNROLL
       for (uint32 i = 0; i < most_turns; ++i) {
-        places[i] = are_carried && i < present ? (carried + start)[32 * i] : first_place + 32 * i;
+        places[i] =
+            are_carried && i < present ? (carried + start)[int64{32} * i] : first_place + 32 * i;
       }
     }
 

@@ -193,7 +193,7 @@ struct radix_select_thread {
 
     __threadfence();
     const auto peek = [](const volatile uint64& word) -> uint64 { return word; };
-    uint64* own = search.counts + threadIdx.x * bins_per_thread;
+    uint64* own = search.counts + int64{threadIdx.x} * bins_per_thread;
     uint64 counts[bins_per_thread];
     GPUARRAY_DETAIL_UNROLL
     for (uint32 i = 0; i < bins_per_thread; ++i) counts[i] = peek(own[i]);

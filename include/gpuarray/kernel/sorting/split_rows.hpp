@@ -64,7 +64,7 @@ struct split_rows_thread {
       key loaded[work::batch];
       GPUARRAY_DETAIL_UNROLL
       for (uint32 i = 0; i < work::batch; ++i) {
-        loaded[i] = first + 32 * i < count ? (args.job.source + start + first)[32 * i] : 0;
+        loaded[i] = first + 32 * i < count ? (args.job.source + start + first)[int64{32} * i] : 0;
       }
       GPUARRAY_DETAIL_UNROLL
       for (uint32 i = 0; i < work::batch; ++i) {

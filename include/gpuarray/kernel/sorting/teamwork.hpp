@@ -27,7 +27,7 @@ GPUARRAY_DETAIL_DEVICE void visit_with_block(const Bits* source, uint32 count, c
   GPUARRAY_DETAIL_NO_UNROLL
   for (; first + (batch - 1) * block_threads < count; first += batch * block_threads) {
     GPUARRAY_DETAIL_UNROLL
-    for (uint32 i = 0; i < batch; ++i) loaded[i] = (source + first)[i * block_threads];
+    for (uint32 i = 0; i < batch; ++i) loaded[i] = (source + first)[int64{i} * block_threads];
     GPUARRAY_DETAIL_UNROLL
     for (const auto bits : loaded) visit(bits);
   }

@@ -96,7 +96,7 @@ struct tile_sort_thread {
             args.job.source[at.exists ? offset_of<true>(at.line, at.column, args.length) : 0];
         slots[i] = spaced(at.exists ? at.line * args.length.divisor + at.column : work::size);
       } else {
-        loaded[i] = item < count ? rows[i * block_threads] : 0;
+        loaded[i] = item < count ? rows[int64{i} * block_threads] : 0;
         slots[i] = spaced(threadIdx.x) + spaced(i * block_threads);
       }
     }
