@@ -108,14 +108,6 @@ struct row_pack {
     }
   }
 
-  /// A call, so that the other packs of a long row do not step over its instructions.
-  __device__ GPUARRAY_DETAIL_NOINLINE static words partial(cursor from, int count) {
-    row_pack pack;
-    pack.is_in_words = false;
-    pack.load(from, count);
-    return pack.bits;
-  }
-
   // Copying the bytes of 16-bit floats would cost nvcc more instructions than shifts do.
 
   GPUARRAY_DETAIL_DEVICE void set(const group<T, Size>& all) {
@@ -230,17 +222,12 @@ class row_sweep<Size, type_list<Ins...>, indices<Is...>> {
 
   template <class Packs>
   GPUARRAY_DETAIL_DEVICE void load(Packs& inputs, [[maybe_unused]] pack_place place) const {
-    // An operand's own choice takes the time of both ways, and so does a count that is not known.
+    // The choice of each operand is compiled to instructions that take their time either way.
     constexpr int choices = (0 + ... + requires { at<Is>(inputs).is_in_words; });
-    if ((choices > 1 || !here_.is_alone) && place.count >= Size &&
-        (lies_in_words(at<Is>(inputs)) && ...)) {
-      (at<Is>(inputs).load(place.in(rows_[Is]), Size), ...);
-    } else if (here_.is_alone) {
-      (at<Is>(inputs).load(place.in(rows_[Is]), place.count), ...);
-    } else if (place.count >= Size) {
+    if (choices > 1 && place.count >= Size && (lies_in_words(at<Is>(inputs)) && ...)) {
       (at<Is>(inputs).load(place.in(rows_[Is]), Size), ...);
     } else {
-      (load_end(at<Is>(inputs), place.in(rows_[Is]), place.count), ...);
+      (at<Is>(inputs).load(place.in(rows_[Is]), place.count), ...);
     }
   }
 
@@ -266,15 +253,6 @@ class row_sweep<Size, type_list<Ins...>, indices<Is...>> {
       return input.is_in_words;
     } else {
       return true;
-    }
-  }
-
-  template <class Group>
-  GPUARRAY_DETAIL_DEVICE static void load_end(Group& input, const cursor& from, int count) {
-    if constexpr (requires { input.is_in_words; }) {
-      input.bits = Group::partial(from, count);
-    } else {
-      input.load(from, count);
     }
   }
 

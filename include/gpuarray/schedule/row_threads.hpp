@@ -19,7 +19,7 @@ struct rows_policy {
   /// down to one pack.
   static constexpr std::int64_t filling_threads = 512;
   /// Short rows share a block until it has this many threads.
-  static constexpr std::int64_t least_threads = 64;
+  static constexpr std::int64_t least_threads = 128;
   /// A cluster shares rows that would leave a multiprocessor fewer blocks than this, which could
   /// not compute while others load. Waiting for each other, its blocks need to be more.
   static constexpr std::int64_t resident_blocks = 3;
@@ -30,12 +30,9 @@ struct rows_policy {
   static constexpr std::int64_t short_share = 2;
   /// All that Hopper allows.
   static constexpr int most_slices = 16;
-  /// Fewer lanes would touch only parts of sectors, unless their row goes through shared memory.
-  static constexpr std::int64_t coalescing_lanes = 4;
-  /// Stores to a row that is not aligned start at a sector, or with more lanes at a cache line.
-  static constexpr std::int64_t least_store_alignment = 32;
-  /// With fewer, the rows of a warp meet in the banks of shared memory, unless they are padded.
-  static constexpr std::int64_t lanes_in_all_banks = 8;
+  /// Fewer lanes would store only parts of cache lines, unless their row goes through shared
+  /// memory. There the rows of a warp would meet in its banks, unless they are padded.
+  static constexpr std::int64_t coalescing_lanes = 8;
   /// From here on, rows of odd length meet fewer bank conflicts if their lanes interleave.
   static constexpr std::int64_t interleaving_lanes = 16;
   /// Where the elements of a row lie apart, a block takes a cache line of neighbouring rows. It

@@ -184,7 +184,7 @@ class rows_schedule {
         divide_up(tile.piece_bytes + (tile.is_aligned ? 0 : widest_access - 1), widest_access);
     // Where a warp reads many pieces at once, an odd pitch spreads them over the banks.
     const bool would_collide = (by_rows != team_.lanes_are_neighbours ||
-                                (by_rows && team_.lanes < rows_policy::lanes_in_all_banks)) &&
+                                (by_rows && team_.lanes < rows_policy::coalescing_lanes)) &&
                                tile.pitch > 0 && tile.pitch % (all_banks_bytes / 2) == 0;
     if (would_collide) words |= 1;
     const std::int64_t own_pitch = words * widest_access + tile.pitch % widest_access;
@@ -295,9 +295,8 @@ class rows_schedule {
     if (has_words && operand(0).shared_offset == not_on_chip &&
         (target.address % widest_access != 0 || !steps_by_words(target))) {
       const std::int64_t bytes = power_of_two_above(lanes * target.item_size);
-      headers[0].alignment_mask = static_cast<int>(
-          std::clamp<std::int64_t>(bytes, rows_policy::least_store_alignment, cache_line_bytes) -
-          1);
+      headers[0].alignment_mask =
+          static_cast<int>(std::clamp<std::int64_t>(bytes, widest_access, cache_line_bytes) - 1);
     }
   }
 
