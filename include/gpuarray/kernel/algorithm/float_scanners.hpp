@@ -98,6 +98,14 @@ struct float_sum {
     }
   }
 
+  GPUARRAY_DETAIL_INLINE static state unchecked_merge(state a, const state& b) {
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < parts; ++i) {
+      a.part[i] = {plus(a.part[i].value, b.part[i].value), a.part[i].shift | b.part[i].shift};
+    }
+    return a;
+  }
+
   GPUARRAY_DETAIL_INLINE static void settle(state& total) {
     GPUARRAY_DETAIL_UNROLL
     for (int i = 0; i < parts; ++i) total.part[i].value = settled(total.part[i].value);

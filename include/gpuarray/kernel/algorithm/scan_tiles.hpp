@@ -125,12 +125,39 @@ struct tile_scan_thread {
     return own;
   }
 
-  /// It looks back over at least `reach` lanes, counting each one's own.
-  GPUARRAY_DETAIL_DEVICE total scan_warp(total own, int reach = 32) const {
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (int distance = 1; distance < reach; distance *= 2) {
-      own = joined(from_lane(own, lane - distance), own);
+  /// `depth` earlier lanes belong to this one's row.
+  template <bool IsChecked>
+  GPUARRAY_DETAIL_DEVICE void merge_lanes(total& own, int distance, int depth) const {
+    total earlier{};
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < total::size; ++i) {
+      earlier.words[i] = __shfl_up_sync(~0U, own.words[i], static_cast<unsigned>(distance));
     }
+    if (distance > depth) return;
+    if constexpr (IsChecked) {
+      own.set(args.scanner.merge(earlier.get(), own.get()));
+    } else {
+      own.set(Scanner::unchecked_merge(earlier.get(), own.get()));
+    }
+  }
+
+  /// It looks back over at least `reach` lanes, counting each one's own. Empty lanes come last, and
+  /// stay empty. Other blocks wait for this, so its steps test as little as they can.
+  GPUARRAY_DETAIL_DEVICE total scan_warp(total own, int reach = 32) const {
+    const uint32 starts = __ballot_sync(~0U, own.status == total::starts_a_row) << (31 - lane);
+    const bool is_empty = own.status == total::empty;
+    const int depth = is_empty ? 0 : starts == 0 ? lane : __clz(static_cast<int>(starts));
+    if (!is_empty && starts != 0) own.status = total::starts_a_row;
+    if constexpr (can_fail<Scanner>) {
+      total quick = own;
+      GPUARRAY_DETAIL_UNROLL
+      for (int distance = 1; distance < 32; distance *= 2) {
+        if (distance < reach) merge_lanes<false>(quick, distance, depth);
+      }
+      if (__all_sync(~0U, Scanner::is_sound(nullptr, quick.get()))) return quick;
+    }
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (int distance = 1; distance < reach; distance *= 2) merge_lanes<true>(own, distance, depth);
     return own;
   }
 
@@ -138,7 +165,7 @@ struct tile_scan_thread {
     return args.nodes + args.words_below(level) + int64{number} * total::size;
   }
 
-  /// Lane 31 gets the total of the nodes before the tile's own that share its parent.
+  /// The total of the nodes before the tile's own that share its parent.
   GPUARRAY_DETAIL_DEVICE total earlier_siblings(uint32 tile, int level) const {
     const uint32 own = tile >> (work::level_bits * level);
     const uint32 sibling = own / 32 * 32 + static_cast<uint32>(lane);
@@ -153,7 +180,7 @@ struct tile_scan_thread {
         found.status &= static_cast<uint32>(word >> 32);
       }
     }
-    return scan_warp(found);
+    return from_lane(scan_warp(found), static_cast<int>(own % 32) - 1);
   }
 
   /// Publishes each node that this tile is the last of. A node waits only for lower ones.
@@ -268,6 +295,7 @@ struct tile_scan_thread {
   GPUARRAY_DETAIL_DEVICE total total_before(const total& own, uint32 tile,
                                             typename work::summary& shared) const {
     const total in_warp = scan_warp(own, args.reach < 32 ? args.reach : 32);
+    // A warp with an empty lane counts as empty, since nothing after it needs its total.
     if (lane == 31) shared.of_warps[warp] = in_warp;
     const total earlier_lanes = from_lane(in_warp, lane - 1);
     __syncthreads();
@@ -280,7 +308,7 @@ struct tile_scan_thread {
     if (warp < args.levels) {
       const total siblings = earlier_siblings(tile, warp);
       if (lane == 31) shared.of_levels[warp] = siblings;
-    } else if (warp == work::warps - 1) {
+    } else if (warp == work::warps - 1 && tile + 1 < args.tiles) {
       publish(tile, from_lane(of_warps, warp));
     }
     __syncthreads();

@@ -8,6 +8,7 @@
 // It may also name a cheaper scanner with the same state, `quick`. That merges only single
 // elements, at most 63 in a row. If it can fail, the scanner has
 //   is_sound(start, end)   whether the quick one was right all the way from `start`, or null;
+//   unchecked_merge(a, b)  `merge`, provided that its result is sound from null;
 //   watch(alarm, state)    `alarm`, or NaN if the step that led from a sound state to this one
 //   failed.
 #pragma once
