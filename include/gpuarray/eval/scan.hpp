@@ -78,6 +78,7 @@ void scan_by_columns(const array_ref& source, const array_ref& target, const lin
             schedule.share_length,
             static_cast<uint32>(schedule.blocks_per_share),
             schedule.width_bits,
+            schedule.prefetches,
             scanner};
   const auto launch = [&](std::int64_t shares) {
     launch_task(where, args, shares * schedule.blocks_per_share,

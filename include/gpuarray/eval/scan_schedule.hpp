@@ -30,6 +30,7 @@ struct column_schedule {
   std::int64_t blocks_per_share;
   std::int64_t share_length;
   std::int64_t shares;
+  bool prefetches;
 };
 
 column_schedule schedule_columns(const gpu_memories& card, const lines& form, int threads,

@@ -55,20 +55,18 @@ GPUARRAY_DETAIL_DEFINE column_schedule schedule_columns(const gpu_memories& card
   const std::int64_t count = form.outer * form.inner;
   const std::int64_t filling = threads_to_fill(card);
   constexpr int sector_bytes = 32;
-  const bool fills_in_one_pass =
-      form.inner * item_size % sector_bytes == 0 &&
-      policy::idle_ratio * count * threads * item_size / policy::aligned_width_bytes > filling;
-  const int least_width = 4 * form.size() * item_size <= card.cache_bytes
-                              ? policy::cached_width_bytes
-                          : fills_in_one_pass ? policy::aligned_width_bytes
-                                              : policy::width_bytes;
+  const auto is_busy = [&](std::int64_t working) { return policy::idle_ratio * working > filling; };
+  int least_width = form.inner * item_size % sector_bytes == 0 ? int{policy::aligned_width_bytes}
+                                                               : int{policy::one_pass_width_bytes};
+  if (!is_busy(count * threads * item_size / least_width)) least_width = policy::width_bytes;
+  if (4 * form.size() * item_size <= card.cache_bytes) least_width = policy::cached_width_bytes;
   int width_bits = 0;
   while (2 << width_bits <= threads) ++width_bits;
   const auto lanes = [&] { return threads >> width_bits; };
   for (; width_bits > 0 && lanes() * batch < form.length; --width_bits) {
     const int half = 1 << (width_bits - 1);
     const bool is_wide_enough = half * item_size >= least_width;
-    if (half < count && !(is_wide_enough && 2 * count * lanes() <= filling)) break;
+    if (half < count && (!is_wide_enough || is_busy(count * lanes()))) break;
   }
 
   const std::int64_t blocks = divide_up(count, 1 << width_bits);
@@ -77,7 +75,9 @@ GPUARRAY_DETAIL_DEFINE column_schedule schedule_columns(const gpu_memories& card
   const std::int64_t steps = std::clamp<std::int64_t>(
       divide_up(divide_up(form.length, step), shares < policy::idle_ratio ? 1 : shares),
       policy::least_steps, policy::most_steps);
-  return {width_bits, blocks, steps * step, divide_up(form.length, steps * step)};
+  const std::int64_t used = divide_up(form.length, steps * step);
+  // A fuller GPU has enough loads under way, and prefetching slows it.
+  return {width_bits, blocks, steps * step, used, !is_busy(used * blocks * threads / 2)};
 }
 
 }  // namespace gpuarray::detail

@@ -13,9 +13,10 @@ struct column_scan_policy {
   /// A thread loads this many elements, or bytes, before it uses any.
   static constexpr int batch = 16;
   static constexpr int batch_bytes = 64;
-  /// Of a block's lines side by side. Memory is fastest in the widest pieces, but the others spare
-  /// a second pass if they are aligned, or if the array is in the cache.
-  static constexpr int width_bytes = 256;
+  /// Of a block's lines side by side. Memory is fastest in the widest pieces, but narrower ones are
+  /// better than a second pass. They can be narrower still if they are aligned, or in the cache.
+  static constexpr int width_bytes = 512;
+  static constexpr int one_pass_width_bytes = 128;
   static constexpr int aligned_width_bytes = 64;
   static constexpr int cached_width_bytes = 32;
   static constexpr int threads_to_fill_a_multiprocessor = 1024;
@@ -49,6 +50,7 @@ struct column_scan {
   int64 share_length;  // a whole number of steps
   uint32 blocks_per_share;
   int width_bits;  // a block takes 2^width_bits lines
+  bool prefetches;
   Scanner scanner;
 };
 
@@ -100,7 +102,8 @@ class column_scan_thread {
       // Neighbouring threads fetch different rows of the next step.
       const int row =
           ((thread() & (width_ - 1)) * (width_ < batch ? batch >> args_.width_bits : 1)) % batch;
-      if (left > step + row) prefetch(args_.source + offset + (step + row) * args_.inner);
+      if (args_.prefetches && left > step + row)
+        prefetch(args_.source + offset + (step + row) * args_.inner);
 
       prefix<state> before = carried;
       if (lanes_ > 1 || !stores || left > batch) {
