@@ -61,7 +61,7 @@ TEST_CASE("the boxes of a tile hold its elements, within shared memory") {
       for (int side = 0; side < tile_rank && box.pitch[side] != 0; ++side) {
         REQUIRE((reach[side] < box.extent[side] && input.last[side] == last[side] &&
                  box.pitch[side] >= items));
-        items += box.pitch[side] * (box.extent[side] - 1);
+        items += std::int64_t{box.pitch[side]} * (box.extent[side] - 1);
       }
       REQUIRE(box.offset >= end);
       end = box.offset + items * box.item_size;

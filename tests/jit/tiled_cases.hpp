@@ -20,12 +20,12 @@ floats folded(std::size_t results, std::size_t length, const Fold& fold) {
 }
 
 TEST_CASE("distances between all pairs, by lanes that share each of them") {
-  const floats x = pattern(67 * 127);
-  const floats y = pattern(70 * 127, 1);
+  const floats x = pattern(67UL * 127);
+  const floats y = pattern(70UL * 127, 1);
   const auto on_x = ga::to_gpu(x, {67, 1, 127});
   const auto backwards = ga::to_gpu(y, {70, 127})(ga::slice(ga::none, ga::none, -1));
   CHECK(values_of(sum(square(on_x - backwards), 2)) ==
-        folded(67 * 70, 127, [&](float total, std::size_t pair, std::size_t k) {
+        folded(67UL * 70, 127, [&](float total, std::size_t pair, std::size_t k) {
           const float gap = x[pair / 70 * 127 + k] - y[(69 - pair % 70) * 127 + k];
           return total + gap * gap;
         }));
@@ -46,44 +46,46 @@ TEST_CASE("a moving mean keeps small elements beside a large one, and an infinit
 }
 
 TEST_CASE("a filter over the windows of several planes") {
-  const floats image = pattern(2 * 3 * 79 * 85);
-  const floats taps = pattern(3 * 5 * 3, 1);
+  const floats image = pattern(2UL * 3 * 79 * 85);
+  const floats taps = pattern(3UL * 5 * 3, 1);
   const auto windows = sliding_window_view(ga::to_gpu(image, {2, 3, 79, 85}), {5, 3}, {2, 3});
   CHECK(values_of(sum(windows * ga::to_gpu(taps, {3, 1, 1, 5, 3}), {1, 4, 5})) ==
-        folded(2 * 75 * 83, 45, [&](float total, std::size_t at, std::size_t k) {
-          const std::size_t plane = at / (75 * 83) * 3 + k / 15;
+        folded(2UL * 75 * 83, 45, [&](float total, std::size_t at, std::size_t k) {
+          const std::size_t plane = at / (75UL * 83) * 3 + k / 15;
           const std::size_t row = at / 83 % 75 + k / 3 % 5;
           return total + image[(plane * 79 + row) * 85 + at % 83 + k % 3] * taps[k];
         }));
 }
 
 TEST_CASE("pooling finds the first place of each maximum") {
-  const floats image = pattern(21 * 111 * 109);
+  const floats image = pattern(21UL * 111 * 109);
   const ga::slice apart(ga::none, ga::none, 2);
   const auto windows = sliding_window_view(ga::to_gpu(image, {21, 111, 109}), {3, 3}, {1, 2});
   const std::vector<std::int64_t> places = argmax(windows(ga::slice(), apart, apart), {3, 4}).get();
   CHECK(floats(places.begin(), places.end()) ==
-        folded(21 * 55 * 54, 9, [&](float best, std::size_t at, std::size_t k) {
-          const std::size_t corner = (at / (55 * 54) * 111 + at / 54 % 55 * 2) * 109 + at % 54 * 2;
+        folded(21UL * 55 * 54, 9, [&](float best, std::size_t at, std::size_t k) {
+          const std::size_t corner =
+              (at / (55UL * 54) * 111 + at / 54 % 55 * 2) * 109 + at % 54 * 2;
           const auto value = [&](std::size_t i) { return image[corner + i / 3 * 109 + i % 3]; };
           return value(k) > value(static_cast<std::size_t>(best)) ? static_cast<float>(k) : best;
         }));
 }
 
 TEST_CASE("the nearest centre is one kernel, which stores no distances") {
-  const floats points = pattern(3001 * 5);
+  const floats points = pattern(3001UL * 5);
   const floats centres =
-      table(37 * 5, [](std::size_t i) { return static_cast<float>(i * i % 11) - 5; });
+      table(37UL * 5, [](std::size_t i) { return static_cast<float>(i * i % 11) - 5; });
   const auto on_points = ga::to_gpu(points, {3001, 1, 5});
   const auto on_centres = ga::to_gpu(centres, {37, 5});
   const std::int64_t kernels = ga::stats().kernels;
   const std::vector<std::int64_t> labels =
       argmin(sum(square(on_points - on_centres), 2, ga::keepdims), 1).get();
   CHECK(ga::stats().kernels == kernels + 1);
-  const floats distances = folded(3001 * 37, 5, [&](float total, std::size_t pair, std::size_t k) {
-    const float gap = points[pair / 37 * 5 + k] - centres[pair % 37 * 5 + k];
-    return total + gap * gap;
-  });
+  const floats distances =
+      folded(3001UL * 37, 5, [&](float total, std::size_t pair, std::size_t k) {
+        const float gap = points[pair / 37 * 5 + k] - centres[pair % 37 * 5 + k];
+        return total + gap * gap;
+      });
   CHECK(floats(labels.begin(), labels.end()) == table(3001, [&](std::size_t point) {
           const float* row = &distances[point * 37];
           return static_cast<float>(std::min_element(row, row + 37) - row);
@@ -92,13 +94,15 @@ TEST_CASE("the nearest centre is one kernel, which stores no distances") {
 
 TEST_CASE("short norms of pairs neither overflow nor underflow", "[hardware]") {
   for (const float scale : {1.F, 0x1p100F, 0x1p-100F}) {
-    const floats x = table(
-        2 * 601, [&](std::size_t i) { return static_cast<float>(i / 2 * (3 + i % 2)) * scale; });
+    const floats x = table(2UL * 601, [&](std::size_t i) {
+      const std::size_t coordinate = i / 2 * (3 + i % 2);
+      return static_cast<float>(coordinate) * scale;
+    });
     const auto points = ga::to_gpu(x, {601, 2});
     CHECK(values_of(norm(points(ga::every, ga::newaxis) - points, ga::none, 2)) ==
-          table(601 * 601, [&](std::size_t pair) {
-            return 5 * std::abs(static_cast<float>(pair / 601) - static_cast<float>(pair % 601)) *
-                   scale;
+          table(601UL * 601, [&](std::size_t pair) {
+            const std::size_t row = pair / 601;
+            return 5 * std::abs(static_cast<float>(row) - static_cast<float>(pair % 601)) * scale;
           }));
   }
 }

@@ -10,7 +10,7 @@ namespace gpuarray::detail {
 
 struct direct_policy {
   /// Each length is a kernel of its own, whose code grows with it.
-  static constexpr int longest_result = 64;
+  static constexpr int longest_result = 128;
   static constexpr int most_unrolled = 2048;
   /// Neighbouring threads may start this many bytes apart. With more, their rows do not all stay
   /// in the cache while they are read, and lanes along the rows are faster.
@@ -25,8 +25,9 @@ inline bool schedule_direct(const tiled_plan& work, tiled_launch& launch) {
   const plan& loops = work.loops;
   const std::int64_t length = loops.size() / work.results();
   if (work.inner_axis != no_axis || length > direct_policy::longest_result ||
-      length * work.weight > direct_policy::most_unrolled)
+      length * work.weight > direct_policy::most_unrolled) {
     return false;
+  }
   int reduced[max_rank];
   std::fill_n(reduced, max_rank, no_axis);
   int reduced_rank = 0;
@@ -68,7 +69,7 @@ inline bool schedule_direct(const tiled_plan& work, tiled_launch& launch) {
                              direct_policy::most_cells));
   launch.is_direct = true;
   launch.grid.turns = static_cast<uint32>(work.results());
-  launch.blocks = divide_up(work.results(), layout.cells[0] * block_threads);
+  launch.blocks = divide_up(work.results(), std::int64_t{layout.cells[0]} * block_threads);
   return true;
 }
 

@@ -77,7 +77,7 @@ class tile_boxes {
       if (each == 1 && axes_.sliding == across_axis && moves(index, across_axis)) {
         bytes = divide_up(bytes, widest_access) * widest_access;
       }
-      if (each > 0 && bytes % (2 * widest_access) == 0) bytes += widest_access;
+      if (each > 0 && bytes % (std::int64_t{2} * widest_access) == 0) bytes += widest_access;
       box.pitch[each] = static_cast<int>(bytes / item_size);
       bytes *= sizes[each];
     }

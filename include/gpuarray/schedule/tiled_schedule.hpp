@@ -87,8 +87,9 @@ class tiled_schedule {
 
   /// The tile's places on the other axes of the plan, both kept and reduced.
   double repeats() const {
-    return static_cast<double>(work_.loops.size() / extent(across_axis) / extent(down_axis) /
-                               extent(run_axis) / extent(layer_axis));
+    const std::int64_t count = work_.loops.size() / extent(across_axis) / extent(down_axis) /
+                               extent(run_axis) / extent(layer_axis);
+    return static_cast<double>(count);
   }
 
   /// A short row of results stays in one thread, which computes once what they have in common.
@@ -101,6 +102,11 @@ class tiled_schedule {
     return true;
   }
 
+  bool has_pairs_along(int axis) const {
+    return axes_.is_repeated(axes_.of[axis], axes_.of[run_axis]) &&
+           (axes_.sliding == no_axis || axes_.is_repeated(axes_.of[axis], axes_.of[axes_.sliding]));
+  }
+
   void choose_cells() {
     std::int64_t widest = bank_bytes;
     for (const plan_operand& input : work_.loops.inputs()) {
@@ -111,11 +117,8 @@ class tiled_schedule {
       if (axis == axes_.sliding) {
         wanted = axis == down_axis ? policy::window_rows
                                    : divide_up(policy::window_bytes, widest * axes_.window_step);
-      } else if (axes_.is_repeated(axes_.of[axis], axes_.of[run_axis]) &&
-                 (axes_.sliding == no_axis ||
-                  axes_.is_repeated(axes_.of[axis], axes_.of[axes_.sliding]))) {
-        wanted = policy::pair_cells;
-      } else if (axis == across_axis && extent(axis) <= policy::pair_cells) {
+      } else if (has_pairs_along(axis) ||
+                 (axis == across_axis && extent(axis) <= policy::pair_cells)) {
         wanted = policy::pair_cells;
       }
       layout_.cells[axis] = static_cast<int>(std::min(wanted, extent(axis)));
@@ -127,7 +130,7 @@ class tiled_schedule {
     const auto is_too_much = [&] {
       return cells() * words_for(static_cast<int>(work_.state_size)) > policy::state_registers ||
              cells() * kept_words > policy::inner_registers ||
-             cells() * fold_policy::group_size * work_.weight > 2 * policy::most_unrolled;
+             work_.weight * cells() * fold_policy::group_size / 2 > policy::most_unrolled;
     };
     while (is_too_much() && halve_cells()) {
     }
@@ -140,8 +143,9 @@ class tiled_schedule {
   /// With more lanes a tile has fewer results, which may fit or fill it better.
   bool double_lanes() {
     int& count = layout_.threads[run_axis];
-    const int least = layout_.is_nested != 0 ? fold_policy::group_size : fold_policy::longest_run;
-    if (count == policy::most_lanes || 2 * count * least > extent(run_axis) / shares_) return false;
+    const std::int64_t least =
+        layout_.is_nested != 0 ? fold_policy::group_size : fold_policy::longest_run;
+    if (count == policy::most_lanes || 2 * least * count > extent(run_axis) / shares_) return false;
     count *= 2;
     return true;
   }
@@ -238,7 +242,7 @@ class tiled_schedule {
     const std::int64_t passed = !is_exchanged ? 0
                                 : are_states  ? work_.state_size
                                               : work_.loops[0].item_size;
-    launch_.shared_bytes = std::max(bytes, cells() * block_threads * passed);
+    launch_.shared_bytes = std::max(bytes, passed * cells() * block_threads);
     return launch_.shared_bytes <= most_shared_bytes;
   }
 

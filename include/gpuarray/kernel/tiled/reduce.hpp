@@ -54,7 +54,8 @@ GPUARRAY_DETAIL_DEVICE void copy_box(const Tile& tile) {
       from += int64{index < input.last[side] ? index : input.last[side]} * input.step[side];
       to += digit * box.pitch[side];
     }
-    start_item_copy<box.item_size>(shared_memory + box.offset + to * box.item_size, from);
+    const int bytes = box.offset + to * box.item_size;
+    start_item_copy<box.item_size>(shared_memory + bytes, from);
   }
 }
 
