@@ -29,7 +29,7 @@ set_target_properties(simulated_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 add_library(simulated_nvrtc MODULE src/nvrtc.cpp)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
 string(JOIN " " host_command '${CMAKE_CXX_COMPILER}' -std=c++20 -shared -fPIC -fsanitize=address
-  -D__CUDACC__ -I'${CMAKE_CURRENT_SOURCE_DIR}/include' -isystem '${cuda_headers}'
+  -D__CUDACC__ -DGPUARRAY_DETAIL_SANITIZED_TEST -I'${CMAKE_CURRENT_SOURCE_DIR}/include' -isystem '${cuda_headers}'
   -include cuda_runtime.h)
 target_compile_definitions(simulated_nvrtc PRIVATE
   REAL_NVRTC="$<TARGET_FILE:CUDA::nvrtc>" HOST_COMMAND="${host_command}")

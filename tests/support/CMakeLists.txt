@@ -4,6 +4,7 @@ target_link_libraries(require_gpu PRIVATE CUDA::cudart_static)
 add_library(sanitizers INTERFACE)
 set(flags -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(sanitizers INTERFACE ${flags} -g1)
+target_compile_definitions(sanitizers INTERFACE GPUARRAY_DETAIL_SANITIZED_TEST)
 target_link_options(sanitizers INTERFACE ${flags})
 
 # gpuarray::compiled, with the library's own code under those sanitizers too.

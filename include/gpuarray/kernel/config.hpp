@@ -25,6 +25,9 @@
 #elif defined(__CUDACC_RTC__)
 #define GPUARRAY_DETAIL_ALWAYS_INLINE __forceinline__
 #define GPUARRAY_DETAIL_NOINLINE __noinline__
+#elif defined(GPUARRAY_DETAIL_SANITIZED_TEST)  // where each inlined copy would be instrumented
+#define GPUARRAY_DETAIL_ALWAYS_INLINE inline
+#define GPUARRAY_DETAIL_NOINLINE __attribute__((noinline))
 #else
 #define GPUARRAY_DETAIL_ALWAYS_INLINE inline __attribute__((always_inline))
 #define GPUARRAY_DETAIL_NOINLINE __attribute__((noinline))
