@@ -88,6 +88,24 @@ struct direct_source {
   }
 };
 
+/// The reducers of floats branch after each group, which would hold back the next one's loads. So
+/// this many are evaluated beforehand.
+inline constexpr int most_held_floats = 64;
+
+template <int Cells, int Length>
+struct held_floats {
+  const float (&values)[Cells][Length];
+  int first;
+
+  template <int>
+  GPUARRAY_DETAIL_DEVICE held_floats take(int from) const {
+    return {values, from};
+  }
+  GPUARRAY_DETAIL_DEVICE float element(int cell, int index) const {
+    return values[cell][first + index];
+  }
+};
+
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
 /// A thread's results are a block's threads apart. The grid's `turns` is the number of results.
@@ -106,7 +124,20 @@ __global__ void __launch_bounds__(block_threads)
   const auto reducer = folding_form<Tiling, 0, Tiling::layout.step>(at<0>(args.parts).reducer);
   slot<decltype(reducer.start())> totals[cells];
   start_totals(reducer, totals);
-  fold<Tiling::layout.step>(reducer, totals, source);
+  constexpr int length = Tiling::layout.step;
+  using form = decltype(reducer);
+  if constexpr (requires { typename form::wide_reducer; } && is_same<typename form::input, float> &&
+                cells * length <= most_held_floats) {
+    float values[cells][length];
+    GPUARRAY_DETAIL_UNROLL
+    for (int each = 0; each < cells * length; ++each) {
+      values[each / length][each % length] =
+          source.template take<length>(0).element(each / length, each % length);
+    }
+    fold<length>(reducer, totals, held_floats<cells, length>{values, 0});
+  } else {
+    fold<length>(reducer, totals, source);
+  }
   // Past the end, threads store the last result again. A test here would hold back their loads.
   GPUARRAY_DETAIL_UNROLL
   for (int cell = 0; cell < cells; ++cell) {
