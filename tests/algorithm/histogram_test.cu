@@ -102,9 +102,8 @@ TEST_CASE("every element of a histogram lies between its bin's edges", "[cards]"
 }
 
 TEST_CASE("edges that are a few floats apart hold their own elements") {
-  floats values;
-  for (float value = 1000; value < 1000.1F; value = std::nextafter(value, 2000.F))
-    values.push_back(value);
+  floats values{1000};
+  while (values.size() < 1638) values.push_back(std::nextafter(values.back(), 2000.F));
   for (const int bins : {30, 200, 700, 1500}) {
     CAPTURE(bins);
     const auto [counts, edges] = histogram(ga::to_gpu(values), bins);

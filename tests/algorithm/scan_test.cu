@@ -263,7 +263,7 @@ TEST_CASE("a scan along the last axis stores no expression of contiguous arrays"
   CHECK(same_bytes(cumsum(a + three).get(), expected));
   CHECK(cost_of([&] { (void)cumsum(a + three); }) == cost{1, 2});
   CHECK(cumsum(a.transpose() + three)(1).item() == 9006);
-  CHECK(cumsum(a + a(0))(9000).item() == 9000 * 9000);
+  CHECK(cumsum(a + a(0))(9000).item() == 81000000);
 }
 
 TEST_CASE("algorithms refuse a stale expression") {

@@ -21,7 +21,7 @@ TEST_CASE("nonzero finds the indices of every third element") {
     expected[1].push_back(i / 17 % 31);
     expected[2].push_back(i % 17);
   }
-  std::vector<std::uint8_t> flags(5 * 31 * 17);
+  std::vector<std::uint8_t> flags(std::size_t{5} * 31 * 17);
   for (std::size_t i = 0; i < flags.size(); i += 3) flags[i] = 1;
   const auto indices = nonzero(ga::to_gpu(flags, {5, 31, 17}).view<bool>());
   for (std::size_t axis = 0; axis < 3; ++axis) CHECK(values_of(indices.at(axis)) == expected[axis]);

@@ -29,7 +29,7 @@ void for_each_group(device where, std::int64_t groups, const Task& task) {
 template <class Scanner = scanner::sum<uint32>, class Packer = pack_flags>
 counted_flags count_flags(const array_ref& flags) {
   const device where = flags.where();
-  const std::int64_t groups = divide_up(flags.view.size(), flags_per_word * words_per_group);
+  const std::int64_t groups = divide_up(flags.view.size(), int64{flags_per_word} * words_per_group);
   counted_flags result{allocate(where, groups * words_per_group, sizeof(uint32)), {}, 0};
   if (groups == 0) return result;
   const profiler_range range("gpuarray::select");

@@ -110,7 +110,6 @@ inline scan_shape shape_of_scan(const shape& given, std::optional<std::int64_t> 
 template <class Axis, class Scanner, class GpuScanner>
 array_ref scanned(const array_ref& source, Axis axis, const Scanner& on_cpu,
                   const GpuScanner& on_gpu) {
-  using input = typename Scanner::input;
   const auto [extents, form] = shape_of_scan(source.view.extents, axis);
   array_ref result = allocate(source.where(), extents, sizeof(typename Scanner::result));
   if (form.size() == 0) return result;
@@ -118,11 +117,18 @@ array_ref scanned(const array_ref& source, Axis axis, const Scanner& on_cpu,
   const array_use reading(source, use::read);
   if (source.where().is_cpu()) {
     scan_in_chunks(source, result, form, on_cpu);
-  } else if constexpr (!tile_scan<GpuScanner>::fits) {
-    scan_by_columns(source, result, form, on_gpu);
-  } else if (form.inner == 1) {
-    scan_in_tiles(stored_items<stored_t<input>>{elements_of<input>(source)}, result, form, on_gpu);
-  } else if constexpr (!is_same<Axis, std::nullopt_t>) {
+    return result;
+  }
+  constexpr bool fits_tiles = tile_scan<GpuScanner>::fits;
+  if constexpr (fits_tiles) {
+    if (form.inner == 1) {
+      using input = typename Scanner::input;
+      const stored_items<stored_t<input>> items{elements_of<input>(source)};
+      scan_in_tiles(items, result, form, on_gpu);
+      return result;
+    }
+  }
+  if constexpr (!fits_tiles || !is_same<Axis, std::nullopt_t>) {
     scan_by_columns(source, result, form, on_gpu);
   }
   return result;

@@ -21,7 +21,7 @@ GPUARRAY_DETAIL_DEFINE tile_schedule schedule_tiles(const gpu_memories& card, co
       std::clamp((room / (block_threads * sizes.item_bytes) - 1) | 1, 1, sizes.longest_run);
   const int largest = longest * block_threads;
 
-  const std::int64_t spread = form.size() / (card.multiprocessors * policy::least_resident_blocks);
+  const std::int64_t spread = form.size() / card.multiprocessors / policy::least_resident_blocks;
   const bool is_small = spread < largest;
   const int run =
       std::min(longest, is_small ? std::max(run_for(spread), int{policy::least_run}) : longest);
@@ -62,7 +62,7 @@ GPUARRAY_DETAIL_DEFINE column_schedule schedule_columns(const gpu_memories& card
   if (4 * form.size() * item_size <= card.cache_bytes) least_width = policy::cached_width_bytes;
   int width_bits = 0;
   while (2 << width_bits <= threads) ++width_bits;
-  const auto lanes = [&] { return threads >> width_bits; };
+  const auto lanes = [&] { return std::int64_t{threads} >> width_bits; };
   for (; width_bits > 0 && lanes() * batch < form.length; --width_bits) {
     const int half = 1 << (width_bits - 1);
     const bool is_wide_enough = half * item_size >= least_width;
@@ -70,7 +70,7 @@ GPUARRAY_DETAIL_DEFINE column_schedule schedule_columns(const gpu_memories& card
   }
 
   const std::int64_t blocks = divide_up(count, 1 << width_bits);
-  const std::int64_t step = std::int64_t{lanes()} * batch;
+  const std::int64_t step = lanes() * batch;
   const std::int64_t shares = filling / (blocks * threads);
   const std::int64_t steps = std::clamp<std::int64_t>(
       divide_up(divide_up(form.length, step), shares < policy::idle_ratio ? 1 : shares),

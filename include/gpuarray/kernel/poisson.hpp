@@ -168,7 +168,8 @@ GPUARRAY_DETAIL_INLINE int by_rejection(attempts blocks, float whole, float part
     const estimate limit = log_probability(count, steps - part, rate);
     if (level < limit.value - limit.error) return static_cast<int>(count);
     const bool is_outside_squeeze = edge < 0.07F - margin || v > squeeze + 2 * margin;
-    if (!(is_outside_squeeze && level > limit.value + limit.error)) return in_doubt;
+    const bool is_rejected = is_outside_squeeze && level > limit.value + limit.error;
+    if (!is_rejected) return in_doubt;
   }
 }
 

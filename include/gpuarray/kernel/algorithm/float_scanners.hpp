@@ -195,7 +195,7 @@ concept made_of_floats = is_same<real_t<compute_t<K>>, float>;
 
 /// The scanner that a GPU uses in the place of this one.
 template <class Scanner>
-GPUARRAY_FN const Scanner& for_gpu(const Scanner& same) {
+GPUARRAY_FN Scanner for_gpu(const Scanner& same) {
   return same;
 }
 template <made_of_floats K>

@@ -88,7 +88,7 @@ class column_scan_thread {
     if (stores && share > 0) carried.set(total_of_shares(static_cast<int>(share), line));
     GPUARRAY_DETAIL_NO_UNROLL
     for (int64 top = begin; top < end; top += step) {
-      const int64 left = end - top - lane_ * batch;
+      const int64 left = end - top - int64{lane_} * batch;
       const int count = left < 1 ? 1 : left < batch ? static_cast<int>(left) : batch;
       const int64 offset = line_start + (left < 1 ? end - 1 : end - left) * args_.inner;
       slot<input> items[batch];

@@ -139,7 +139,7 @@ GPUARRAY_DETAIL_DEVICE void run_thread(const move_selected<Mover>& args) {
     for (int i = 0; i < batch; ++i) {
       words[i] = __shfl_sync(~0U, own, done + i);
       if ((words[i] >> lane & 1U) != 0)
-        items[i].value = args.mover.load(first + (done + i) * flags_per_word);
+        items[i].value = args.mover.load(first + int64{done + i} * flags_per_word);
     }
     GPUARRAY_DETAIL_UNROLL
     for (int i = 0; i < batch; ++i) {
