@@ -26,10 +26,7 @@ const kind assembly_rows("assembly", [](const kind& row) {
   row("pad_reflect_f16",
       [](f16 a) { return pad(a, {{0, 0}, {3, 3}, {3, 3}}, ga::pad_mode::reflect); });
   row("pad_wrap_3d_f64", [](f64 a) { return pad(a, 1, ga::pad_mode::wrap); });
-  row("meshgrid", [](f32 x, f32 y) {
-    const auto [across, down] = meshgrid(x, y);
-    return eval(hypot(across, down));
-  });
+  row("meshgrid", [](f32 x, f32 y) { return meshgrid(x, y); });
   row("diff", [](f32 a) { return diff<2>(a); });
   row("outer", [](f32 x, f32 y) { return outer(x, y); });
   row("triangles", [](f32 a) { return tril(a) - triu(a, 1); });

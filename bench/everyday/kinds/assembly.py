@@ -77,7 +77,8 @@ def rows(size: Size, library: Library) -> list[Row]:
         Row(
             "meshgrid",
             [f32(side), f32(side - 1)],
-            lambda x, y: xp.hypot(*xp.meshgrid(x, y, indexing="xy")),
+            lambda x, y: tuple(xp.meshgrid(x, y, indexing="xy")),
+            torch=lambda x, y: tuple(g.contiguous() for g in xp.meshgrid(x, y, indexing="xy")),
         ),
         Row("diff", [f32(side, side)], lambda a: xp.diff(a, 2)),
         Row("outer", [f32(side)] * 2, lambda x, y: xp.outer(x, y)),
