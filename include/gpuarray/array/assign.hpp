@@ -39,7 +39,7 @@ array_of_t<X> as_array(X&& x) {
 /// Shares a contiguous array, and copies or evaluates anything else.
 template <array_like X>
 array_ref contiguous_elements(X&& x) {
-  const array_ref array = access::ref(as_array(std::forward<X>(x)));
+  array_ref array = access::ref(as_array(std::forward<X>(x)));
   if constexpr (array_handle<X>) {
     if (!is_contiguous(array.view)) return evaluator::copy<element_t<X>>(array);
   }

@@ -180,7 +180,7 @@ class cusolver_factoriser final : public factoriser {
     auto* found = static_cast<real*>(values);
     const cusolver_session session(where_);
 #if CUSOLVER_VERSION >= 11701
-    if (is_batched(a) && 2 * n * std::int64_t{n} <= batch_policy::most_eigh_elements) {
+    if (is_batched(a) && 2 * std::int64_t{n} * n <= batch_policy::most_eigh_elements) {
       return syevd_batched(session.handle(), job, a, found, info);
     }
 #endif

@@ -145,14 +145,15 @@ class small_solver {
     job_.pitch = length | 1;
     const int needed = job_.pitch * lines + more;
     for (int lanes = 1;; lanes *= 2, ++job_.lane_shift) {
-      const int teams = std::max(team_warp / lanes, 1);
+      const std::int64_t teams = std::max(team_warp / lanes, 1);
       // An odd multiple of the lanes puts the teams of a warp on different banks.
       job_.room = teams == 1 ? needed : (static_cast<int>(divide_up(needed, lanes)) | 1) * lanes;
       size_ = {divide_up(count_, teams), teams * lanes, teams * job_.room * a_.view.item_size};
       const bool fits = size_.shared_bytes <= card.most_shared;
       const std::int64_t held = std::min<std::int64_t>(
           card.shared_per_multiprocessor / size_.shared_bytes, size_.blocks / card.multiprocessors);
-      const bool is_enough = held * size_.threads >= small_policy::wanted_warps * team_warp;
+      const bool is_enough =
+          held * size_.threads >= std::int64_t{small_policy::wanted_warps} * team_warp;
       if (fits && (is_enough || lanes >= useful_lanes || lanes == block_threads)) return true;
       if (!fits && teams == 1) return false;
     }

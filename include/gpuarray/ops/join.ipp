@@ -123,8 +123,10 @@ GPUARRAY_DETAIL_DEFINE void joined_array::flush() {
                     batch_.data(),
                     nullptr};
     column_tiles columns{};
-    if (prefers_columns(job.where, rows_, width * unit_bytes / std::ssize(batch_)))
-      job.columns = &(columns = tiles_over(job.target, unit_bytes));
+    if (prefers_columns(job.where, rows_, width * unit_bytes / std::ssize(batch_))) {
+      columns = tiles_over(job.target, unit_bytes);
+      job.columns = &columns;
+    }
 
     const profiler_range range("gpuarray::join");
     const array_use writing(result, use::write);

@@ -111,9 +111,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction kernel, void*
   const cudaError_t status =
       simulator::cluster_next_launch(*reinterpret_cast<const cudaLaunchConfig_t*>(config));
   if (status != cudaSuccess) return static_cast<CUresult>(status);
-  return cuLaunchKernel(kernel, config->gridDimX, config->gridDimY, config->gridDimZ,
-                        config->blockDimX, config->blockDimY, config->blockDimZ,
-                        config->sharedMemBytes, config->hStream, parameters, extra);
+  return ::cuLaunchKernel(kernel, config->gridDimX, config->gridDimY, config->gridDimZ,
+                          config->blockDimX, config->blockDimY, config->blockDimZ,
+                          config->sharedMemBytes, config->hStream, parameters, extra);
 }
 
 CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {

@@ -147,7 +147,8 @@ GPUARRAY_DETAIL_DEVICE void add_over_lanes(typename product_ring<K>::sum (&value
   for (int half = lanes / 2; half > 0; half /= 2) {
     GPUARRAY_DETAIL_UNROLL
     for (int j = 0; j < Count; ++j) {
-      if (lane >= half && lane < 2 * half) own[j * block_threads] = values[j];
+      const int place = j * block_threads;
+      if (lane >= half && lane < 2 * half) own[place] = values[j];
     }
     __syncthreads();
     GPUARRAY_DETAIL_UNROLL
@@ -205,7 +206,8 @@ GPUARRAY_DETAIL_DEVICE void run_thread(const deep_product<K>& args) {
   }
   GPUARRAY_DETAIL_UNROLL
   for (uint32 i = 0; i < narrow_side; ++i) {
-    if (i * down >= work.rows) break;
+    const uint32 first_row = i * down;
+    if (first_row >= work.rows) break;
     add_over_lanes<K>(totals[i], static_cast<int>(lane), static_cast<int>(lanes),
                       args.lanes_are_neighbours ? 1 : static_cast<int>(per_block));
     GPUARRAY_DETAIL_UNROLL

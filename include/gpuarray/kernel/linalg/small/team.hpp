@@ -56,8 +56,11 @@ struct local_line {
   T* first;
   int step;
 
-  GPUARRAY_DETAIL_INLINE T& operator[](int index) const { return first[index * step]; }
-  GPUARRAY_DETAIL_INLINE local_line from(int index) const { return {first + index * step, step}; }
+  GPUARRAY_DETAIL_INLINE T& operator[](int index) const { return *from(index).first; }
+  GPUARRAY_DETAIL_INLINE local_line from(int index) const {
+    const int distance = index * step;
+    return {first + distance, step};
+  }
 };
 
 template <class K>
@@ -182,7 +185,8 @@ class matrix_team {
     if (to.data == nullptr) return;
     using element = decltype(value(counterpart{}, 0, 0));
     using whole = opaque_item<static_cast<int>(sizeof(element))>;
-    whole* target = static_cast<whole*>(to.data) + first_ * (to.extents.rows * to.extents.columns);
+    const int elements = to.extents.rows * to.extents.columns;
+    whole* target = static_cast<whole*>(to.data) + first_ * elements;
     each_element(present_, to.extents, [&](int index, int team, int i, int j) {
       target[index] = bit_cast<whole>(value(counterpart{(team - number_) * job_.room}, i, j));
     });
@@ -205,7 +209,8 @@ class matrix_team {
 
     template <class T>
     GPUARRAY_DETAIL_DEVICE T operator()(const T& own) const {
-      return (&own)[distance * static_cast<int>(sizeof(K) / sizeof(T))];
+      const int bytes = distance * static_cast<int>(sizeof(K));
+      return *reinterpret_cast<const T*>(reinterpret_cast<const unsigned char*>(&own) + bytes);
     }
   };
 
