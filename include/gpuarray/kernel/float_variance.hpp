@@ -84,14 +84,14 @@ GPUARRAY_DETAIL_INLINE wide_float spread_of(const float_moments& s, float_pair c
 }
 
 /// Values that agree in five bits are measured from `first`, which is one of them. Where a group's
-/// sums are rounded, three bits are enough for that.
+/// sums are rounded, two bits are enough for that.
 template <bool IsExact, int Size>
 GPUARRAY_DETAIL_INLINE float centre_of(const float (&values)[Size], float first) {
   float reach = 0;
   GPUARRAY_DETAIL_UNROLL
   for (const float value : values)
     reach = libm::fmax(reach, libm::fabs(rounded::subtract(value, first)));
-  return (IsExact ? 32 : 8) * reach < libm::fabs(first) ? first : 0;
+  return (IsExact ? 32 : 4) * reach < libm::fabs(first) ? first : 0;
 }
 
 /// Values that are not kept equal the centre.
