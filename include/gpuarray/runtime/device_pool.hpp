@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -39,6 +40,9 @@ class device_pool {
     properties.location.id = where.index();
     check(cudaMemPoolCreate(&pool_, &properties), "creating a memory pool");
     set_limit(no_limit);
+    keeps_spares_ = true;
+    // Registered after CUDA has started, so it runs before CUDA shuts down.
+    [[maybe_unused]] static const int at_exit = std::atexit(stop_keeping_spares);
   }
 
   memory_block allocate(std::int64_t bytes) {
@@ -121,11 +125,20 @@ class device_pool {
  private:
   /// Only the default stream is sure to last as long as a spare block.
   bool can_spare(std::int64_t bytes, cudaStream_t stream) const {
-    return pool_ != nullptr && stream == cudaStreamLegacy && bytes <= spare_policy::largest_bytes;
+    return keeps_spares_ && stream == cudaStreamLegacy && bytes <= spare_policy::largest_bytes;
+  }
+
+  /// At exit, so that no tool reports them as leaks.
+  static void stop_keeping_spares() {
+    if (is_forked_child()) return;
+    for (const std::atomic<void*>& state : states_of<device_pool>) {
+      auto* each = static_cast<device_pool*>(state.load());
+      if (each != nullptr && each->keeps_spares_.exchange(false)) each->free_spares();
+    }
   }
 
   void free_spares() {
-    const gpu_guard guard(where_);
+    const quiet_gpu_guard guard(where_);
     const std::lock_guard lock(mutex_);
     while (void* block = spares_.take_oldest()) discard(cudaFreeAsync(block, cudaStreamLegacy));
   }
@@ -193,6 +206,7 @@ class device_pool {
   std::mutex mutex_;
   std::shared_ptr<allocator> source_;
   spare_blocks spares_;
+  std::atomic<bool> keeps_spares_{false};
 };
 
 }  // namespace gpuarray::detail

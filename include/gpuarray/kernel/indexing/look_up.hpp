@@ -36,6 +36,7 @@ struct look_up {
     uint32 greatest = 0;
     GPUARRAY_DETAIL_UNROLL
     for (int i = 0; i < size; ++i) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative index is to count as a large one
       if (static_cast<uint32>(own[i]) > greatest) greatest = static_cast<uint32>(own[i]);
     }
     if (is_whole(pack) && greatest <= last) {
