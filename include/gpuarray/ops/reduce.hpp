@@ -94,7 +94,7 @@ template <class Result, class Reducer, array_like X>
 auto prepare(const Reducer& reducer, X&& x) {
   using element = element_t<X>;
   using in_floats = reducer::in_floats<Reducer, !is_half<Result>>;
-  if constexpr (requires { in_floats::of(reducer); }) {
+  if constexpr (!is_same<cpu_form_t<in_floats>, in_floats>) {
     return prepare<Result>(in_floats::of(reducer), std::forward<X>(x));
   } else if constexpr (is_half<element> && !is_same<term_t<X>, array_arg<element>>) {
     using rounding = conditional_t<takes_any_nan<Reducer>, quick_rounding<element>,
