@@ -8,6 +8,10 @@
 
 namespace gpuarray::detail {
 
+// A concept, since nvcc 12.1 takes such a test of a member's member to hold always.
+template <class Source>
+concept has_constant = requires(Source source) { source.constant; };
+
 struct runs_policy {
   /// One pack for each thread keeps too few bytes in flight while it finds its run.
   static constexpr int packs_per_thread = 2;
@@ -153,7 +157,7 @@ struct copy_runs {
 
   GPUARRAY_DETAIL_INLINE unit value_at([[maybe_unused]] const unit_run& run,
                                        const unit* place) const {
-    if constexpr (requires { source.constant; }) {
+    if constexpr (has_constant<Source>) {
       unit value;
       memcpy(&value, &source.constant, sizeof value);
       if (run.base != nullptr) value = load_unit(place);
