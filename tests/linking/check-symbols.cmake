@@ -1,6 +1,6 @@
 # cmake -DREADELF=<readelf> -DOBJECT=<file> -P check-symbols.cmake
 #
-# The linker keeps one body of each inline function. So only `kernels_of`, whose bodies can stand in
+# The linker keeps one body of each inline function. So only `kernels_preferring_nvcc`, whose bodies can stand in
 # for each other, may lead from common code into the per-compiler namespace. This needs no GPU.
 cmake_minimum_required(VERSION 3.25)
 
@@ -17,7 +17,7 @@ foreach(word IN LISTS words)
     string(REGEX MATCH "_Z[A-Za-z0-9_]+" function "${word}")
   elseif(function AND word MATCHES "${per_compiler}")
     math(EXPR references "${references} + 1")
-    if(NOT function MATCHES "${per_compiler}|^_ZN8gpuarray6detail10kernels_ofI")
+    if(NOT function MATCHES "${per_compiler}|^_ZN8gpuarray6detail23kernels_preferring_nvccI")
       message(SEND_ERROR " ${function} is the same for every compiler, but refers to${word}")
     endif()
   endif()
