@@ -74,7 +74,10 @@ auto checked_lookup(Indices&& indices, const taken_axes& taken, std::optional<de
   std::shared_ptr<index_check> check = check_for<element_t<Indices>>(*where, taken);
   auto positions = make_call<int64>(resolver_for(taken, check), std::forward<Indices>(indices));
   place_on(access::tree(positions).whole, *where);  // as its cell is
-  for (operand& input : access::tree(positions).inputs) input.feeds_check = true;
+  check_input role = check_input::first;
+  for (operand& input : access::tree(positions).inputs) {
+    input.feeds_check = std::exchange(role, check_input::further);
+  }
   return lookup<decltype(positions), IsFlattened>{std::move(positions), taken, std::move(check)};
 }
 

@@ -4,8 +4,8 @@
 #include <gpuarray/core/selection.hpp>
 #include <gpuarray/eval/operands.hpp>
 
-#include <optional>
 #include <span>
+#include <vector>
 
 namespace gpuarray::detail {
 
@@ -16,7 +16,7 @@ operand as_table(operand input, const selection_map& map, index_checks checks);
 plan merged_axes(std::span<const operand> inputs, const taken_axes& taken);
 
 /// Where each index serves many results, as in a lookup of rows, the few results that use every
-/// index. `loops` is not yet simplified.
-std::optional<plan> part_with_every_index(const plan& loops, std::span<const operand> inputs);
+/// index: for `ix_`, a row and a column. None if they are many. `loops` is not yet simplified.
+std::vector<plan> parts_with_every_index(const plan& loops, std::span<const operand> inputs);
 
 }  // namespace gpuarray::detail

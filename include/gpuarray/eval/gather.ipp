@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <utility>
+#include <vector>
 
 namespace gpuarray::detail {
 
@@ -30,28 +31,52 @@ GPUARRAY_DETAIL_DEFINE plan merged_axes(std::span<const operand> inputs, const t
   return merged;
 }
 
-GPUARRAY_DETAIL_DEFINE std::optional<plan> part_with_every_index(const plan& loops,
-                                                                 std::span<const operand> inputs) {
-  // Outside these bounds, the part takes longer than the GPU would idle after a wait for the whole.
-  constexpr std::int64_t least_results = std::int64_t{1} << 22;
-  constexpr std::int64_t most_indices = std::int64_t{1} << 16;
-  if (loops.size() < least_results) return {};
-  unsigned varying = 0;
+/// For each checked index, the axes along which it varies. None if that is not known.
+inline std::vector<unsigned> axes_of_checks(const plan& loops, std::span<const operand> inputs) {
+  std::vector<unsigned> checks;
   int index = loops.outputs;
   for (const operand& input : inputs) {
     // The indices inside a table vary with those that read it.
-    if (input.table && (input.table->source.feeds_check || input.table->source.table)) return {};
-    for (int axis = 0; input.feeds_check && axis < loops.rank; ++axis) {
-      if (loops[index].stride[axis] != 0) varying |= 1U << axis;
+    if (input.table &&
+        (input.table->source.feeds_check != check_input::none || input.table->source.table)) {
+      return {};
+    }
+    if (input.feeds_check == check_input::first) checks.push_back(0);
+    for (int axis = 0; input.feeds_check != check_input::none && axis < loops.rank; ++axis) {
+      if (loops[index].stride[axis] != 0) checks.back() |= 1U << axis;
     }
     ++index;
   }
-  plan part = loops;
-  for (int axis = 0; axis < loops.rank; ++axis) {
-    if (!has_axis(varying, axis)) part.narrow(axis, 0, 1);
+  return checks;
+}
+
+GPUARRAY_DETAIL_DEFINE std::vector<plan> parts_with_every_index(const plan& loops,
+                                                                std::span<const operand> inputs) {
+  // Outside these bounds, the parts take longer than the GPU would idle after a wait for the whole.
+  constexpr std::int64_t least_results = std::int64_t{1} << 22;
+  constexpr std::int64_t most_indices = std::int64_t{1} << 16;
+  constexpr std::size_t most_parts = 3;
+  if (loops.size() < least_results) return {};
+  const auto along = [&](unsigned varying) {
+    plan part = loops;
+    for (int axis = 0; axis < loops.rank; ++axis) {
+      if (!has_axis(varying, axis)) part.narrow(axis, 0, 1);
+    }
+    return part;
+  };
+  std::vector<plan> parts;
+  unsigned varying = 0;  // in the last part, which takes further checks while it stays small
+  for (const unsigned own : axes_of_checks(loops, inputs)) {
+    if (!parts.empty() && along(varying | own).size() <= most_indices) {
+      parts.pop_back();
+      varying |= own;
+    } else {
+      varying = own;
+    }
+    parts.push_back(along(varying));
+    if (parts.back().size() > most_indices || parts.size() > most_parts) return {};
   }
-  if (part.size() > most_indices) return {};
-  return part;
+  return parts;
 }
 
 GPUARRAY_DETAIL_DEFINE taken_plan::taken_plan(const plan& loops, bool is_checked) {

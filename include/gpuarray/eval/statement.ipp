@@ -9,7 +9,6 @@
 #include <gpuarray/runtime/array_transfer.hpp>
 #include <gpuarray/runtime/profiler_range.hpp>
 
-#include <optional>
 #include <vector>
 
 namespace gpuarray::detail {
@@ -17,16 +16,16 @@ namespace gpuarray::detail {
 inline void run_on_gpu(device where, const loop_pair& loops, const void* term, plan& nest,
                        std::span<const operand> inputs) {
   const bool is_checked = may_refuse(inputs);
-  std::optional<plan> part = is_checked ? part_with_every_index(nest, inputs) : std::nullopt;
+  std::vector<plan> parts = is_checked ? parts_with_every_index(nest, inputs) : std::vector<plan>{};
   simplify(nest);
   early_check early(where);
   if (loops.copy_gather == nullptr ||
       !loops.copy_gather(where, nest, term, is_checked ? &early : nullptr)) {
-    if (part) {
-      simplify(*part);
-      launch_elementwise(where, *part, loops.on_gpu, term);
-      early.mark_stream();
+    for (plan& part : parts) {
+      simplify(part);
+      launch_elementwise(where, part, loops.on_gpu, term);
     }
+    if (!parts.empty()) early.mark_stream();
     launch_elementwise(where, nest, loops.on_gpu, term);
     count_kernel();
   }

@@ -18,14 +18,16 @@ namespace gpuarray::detail {
 
 struct table_use;
 
+/// The operands that one checked index is computed from follow each other.
+enum class check_input : std::uint8_t { none, first, further };
+
 struct operand : array_ref {
   /// Learns of the writes to it after the expression was built.
   std::shared_ptr<reading> since = nullptr;
   /// For the position of a random draw.
   capture_id drawn_in = no_capture;
   bool is_position = false;
-  /// An index that has to be checked is computed from it.
-  bool feeds_check = false;
+  check_input feeds_check = check_input::none;
   /// For a position that says where a gather starts to read.
   std::shared_ptr<const table_use> table = nullptr;
 };
