@@ -116,6 +116,26 @@ TEST_CASE("a large lookup of rows checks every index") {
   CHECK(found(0, 1, 2).item() == 4099);
 }
 
+TEST_CASE("a large selection of rows and columns checks every index") {
+  const auto a = counting({3, 5});
+  const auto down = ga::eval(counting({2051, 1}) % 3);
+  const auto across = ga::eval(counting(2049) % 5);
+  ga::gpu_array found = a(down, across);
+  CHECK(bool(all(found == down * 5 + across)));
+  // Only the sum of the last of each is out of range.
+  down(-1) = 2;
+  const auto shifts = ga::zeros<int>(2049);
+  shifts(-1) = 1;
+  down(slice(none, -1)) = 1;
+  CHECK_REFUSES(found = a(down + shifts, across), index_error, "index 3 ");
+  across(-1) = 5;
+  CHECK_REFUSES(found = a(down, across), index_error, "index 5 ");
+  across(-1) = 0;
+  down(-1) = -4;
+  CHECK_REFUSES(found = a(down, across), index_error, "index -4 ");
+  CHECK(found(2, 4).item() == 14);
+}
+
 TEST_CASE("of equal indices the last wins, and an update counts once") {
   const auto a = counting({3, 2});
   const auto i = ga::to_gpu({2, 0, -1});

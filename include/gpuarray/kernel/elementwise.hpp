@@ -120,6 +120,10 @@ struct elementwise_thread<type_list<Outs...>, Term, type_list<Ins...>, indices<O
   static constexpr bool is_quick =
       divides_quickly<Term> && sizeof...(Ins) > 0 && !is_masked<type_list<Outs...>>;
 
+  /// A store between the loads from a table would have each wait for the one before.
+  static constexpr bool may_gather =
+      (is_same<Ins, position> || ...) && !is_masked<type_list<Outs...>>;
+
   const Term& term;
   cursor cursors[operands];
 
@@ -131,10 +135,19 @@ struct elementwise_thread<type_list<Outs...>, Term, type_list<Ins...>, indices<O
       record<group<Ins, Size>...> inputs;
       (at<Is>(inputs).load(cursors[outputs + Is], count), ...);
       if constexpr (is_quick && Size > 1) {
-        if (!store_quickly<Size>(inputs, count)) {
+        record<group<Outs, Size>...> values;
+        if (!evaluate_quickly<Size>(inputs, values)) {
           run_groups<1>(count < Size ? count : Size);
           continue;
         }
+        store_held<Size>(values, count);
+      } else if constexpr (may_gather && Size > 1) {
+        record<group<Outs, Size>...> values;
+        GPUARRAY_DETAIL_UNROLL
+        for (int i = 0; i < Size; ++i) {
+          hold(values, i, term.template eval<0>(row_of<decltype(inputs)>{inputs, i}));
+        }
+        store_held<Size>(values, count);
       } else {
         store_group<Size, Outs...>(term, inputs, cursors, count, indices<Os...>{});
       }
@@ -147,29 +160,29 @@ struct elementwise_thread<type_list<Outs...>, Term, type_list<Ins...>, indices<O
     for (int i = 0; i < operands; ++i) cursors[i].skip(count);
   }
 
+  template <class Values, class Value>
+  GPUARRAY_DETAIL_DEVICE static void hold(Values& values, int index, const Value& value) {
+    ((at<Os>(values).items[index].value = stored_result<Os, Outs, Term>(value)), ...);
+  }
+
+  template <int Size, class Values>
+  GPUARRAY_DETAIL_DEVICE void store_held(const Values& values, int count) const {
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < Size; ++i) {
+      ((cursors[Os].template at<stored_t<Outs>>(clamped(i, count)) = at<Os>(values).items[i].value),
+       ...);
+    }
+  }
+
   /// Returns whether all the values are certain.
   template <int Size, class Groups, class Values>
   GPUARRAY_DETAIL_DEVICE bool evaluate_quickly(const Groups& inputs, Values& values) const {
     bool is_certain = true;
     GPUARRAY_DETAIL_UNROLL
     for (int i = 0; i < Size; ++i) {
-      const auto value = term.template eval<0>(quick_element<Groups>{{inputs, i}, is_certain});
-      ((at<Os>(values).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
+      hold(values, i, term.template eval<0>(quick_element<Groups>{{inputs, i}, is_certain}));
     }
     return is_certain;
-  }
-
-  /// Stores all or none, and says which.
-  template <int Size, class Groups>
-  GPUARRAY_DETAIL_DEVICE bool store_quickly(const Groups& inputs, int count) const {
-    record<group<Outs, Size>...> values;
-    if (!evaluate_quickly<Size>(inputs, values)) return false;
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < Size; ++i) {
-      ((cursors[Os].template at<stored_t<Outs>>(clamped(i, count)) = at<Os>(values).items[i].value),
-       ...);
-    }
-    return true;
   }
 
   /// Returns false if it left the pack to be done one element at a time.
@@ -200,7 +213,7 @@ struct elementwise_thread<type_list<Outs...>, Term, type_list<Ins...>, indices<O
       GPUARRAY_DETAIL_UNROLL
       for (int i = 0; i < size; ++i) {
         const auto value = term.template eval<0>(row_of<Packs>{inputs, i});
-        ((at<Os>(values).items[i].value = stored_result<Os, Outs, Term>(value)), ...);
+        hold(values, i, value);
         if constexpr (has_mask) selected |= static_cast<uint32>(at<1>(value.values)) << i;
       }
       if constexpr (has_mask) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/kernel/ops/arithmetic.hpp>
+#include <gpuarray/kernel/ops/compare.hpp>
 
 namespace gpuarray::detail {
 
@@ -24,15 +25,14 @@ struct checked_index {
     }
     const auto bits = static_cast<uint64>(static_cast<int64>(index));
     const uint64 from_front = is_negative(index) ? bits + static_cast<uint64>(extent) : bits;
-    if (from_front <= static_cast<uint64>(last)) return static_cast<int64>(from_front);
-    if (refused == nullptr) return no_position;
+    const bool is_inside = from_front <= static_cast<uint64>(last);
     // Any one will do. It is the host's memory, where a GPU's atomics would queue for minutes.
 #if defined(__CUDA_ARCH__) || defined(_MSC_VER)
-    *refused = bits;
+    if (both(!is_inside, refused != nullptr)) *refused = bits;
 #else
-    __atomic_store_n(refused, bits, __ATOMIC_RELAXED);
+    if (!is_inside && refused != nullptr) __atomic_store_n(refused, bits, __ATOMIC_RELAXED);
 #endif
-    return no_position;
+    return is_inside ? static_cast<int64>(from_front) : no_position;
   }
 };
 
