@@ -88,8 +88,8 @@ TEST_CASE("several warps hold a long row") { check_layer_norm(2605, 2606, 1); }
 
 TEST_CASE("rows of any length, pitch and alignment stay in registers", "[hardware]") {
   dice random(7);
-  for (const std::size_t length :
-       {2U, 3U, 5U, 16U, 32U, 41U, 64U, 130U, 197U, 256U, 770U, 1280U, 4096U, 9002U, 20480U}) {
+  for (const std::size_t length : {2U, 3U, 5U, 16U, 32U, 41U, 64U, 96U, 100U, 128U, 130U, 197U,
+                                   256U, 770U, 1280U, 4096U, 9002U, 20480U}) {
     const auto gap = static_cast<std::size_t>(random.among({0, 0, 1, 4}));
     check_layer_norm(length, length + gap, random.one_in(2) ? gap : 0);
   }

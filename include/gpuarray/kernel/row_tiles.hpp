@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/kernel/async_copy.hpp>
+#include <gpuarray/kernel/ops/compare.hpp>
 
 namespace gpuarray::detail {
 
@@ -116,13 +117,16 @@ class row_tile {
       const int piece_bytes = span - (pieces - 1) * pitch;
       const auto words = static_cast<int>(copy.words.divisor);
       last_shift = (pieces - 1) * copy.shrinkage;
-      GPUARRAY_DETAIL_NO_UNROLL
-      for (int number = thread; number < pieces * words; number += threads) {
-        const auto piece = static_cast<int>(copy.words.quotient(static_cast<uint32>(number)));
-        const int within = (number - piece * words) * widest_access;
-        const int at = ((skew + piece * pitch) & -widest_access) - skew + within;
-        if (Inwards ? at >= head && at < tail : within < piece_bytes) {
-          move_word<Inwards>(shared + (at - piece * copy.shrinkage), global + at);
+      if (!Inwards || (skew | pitch | piece_bytes) % widest_access == 0) {
+        move_pieces<Inwards>(copy, shared, global, pieces, pitch, piece_bytes);
+      } else {
+        GPUARRAY_DETAIL_NO_UNROLL
+        for (int number = thread; number < pieces * words; number += threads) {
+          const auto piece = static_cast<int>(copy.words.quotient(static_cast<uint32>(number)));
+          const int within = (number - piece * words) * widest_access;
+          const int at = ((skew + piece * pitch) & -widest_access) - skew + within;
+          if (at >= head && at < tail)
+            start_copy(shared + (at - piece * copy.shrinkage), global + at);
         }
       }
     }
@@ -181,6 +185,30 @@ class row_tile {
       for (int each = 0; each < words; ++each) {
         const int further = each * lanes_in_warp * widest_access;
         if (at < bytes - further) move_word<Inwards>(shared + at + further, global + at + further);
+      }
+    }
+  }
+
+  /// For pieces that are whole words.
+  template <bool Inwards>
+  GPUARRAY_DETAIL_DEVICE static void move_pieces(const row_copy& copy, unsigned char* shared,
+                                                 unsigned char* global, int pieces, int pitch,
+                                                 int piece_bytes) {
+    constexpr int at_once = 4;
+    const divider words = copy.words;
+    const int own_pitch = pitch - copy.shrinkage;
+    const uint32 count = static_cast<uint32>(pieces) * words.divisor;
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (uint32 number = threadIdx.x; number < count;) {
+      GPUARRAY_DETAIL_UNROLL
+      for (int each = 0; each < at_once; ++each, number += blockDim.x) {
+        const uint32 piece = words.quotient(number);
+        const uint32 within = (number - piece * words.divisor) * widest_access;
+        const uint32 on_chip = piece * static_cast<uint32>(own_pitch) + within;
+        const uint32 in_memory = piece * static_cast<uint32>(pitch) + within;
+        if (both(number < count, within < static_cast<uint32>(piece_bytes))) {
+          move_word<Inwards>(shared + on_chip, global + in_memory);
+        }
       }
     }
   }

@@ -17,7 +17,9 @@ struct held_policy {
   /// Merging lanes has a cost, so each takes as much as it can. It holds this many bytes of all the
   /// inputs that differ from row to row, and 16-bit floats take twice their size once unpacked.
   static constexpr std::int64_t lane_bytes = 160;
-  static constexpr std::int64_t lane_elements = 48;
+  static constexpr std::int64_t lane_elements = 64;
+  /// A row that goes through shared memory has no loads under way, so its lanes hold more.
+  static constexpr std::int64_t copied_lane_bytes = 256;
   static constexpr std::int64_t most_lanes = 512;
   /// A lone reduction has a kernel that the host starts sooner, and that is as fast on long rows.
   static constexpr std::int64_t least_reduced_elements = 1 << 23;
@@ -48,10 +50,12 @@ class held_schedule {
     }
     pack_size_ = std::min({strides & -strides, widest_access / widest,
                            std::int64_t{rows_kernel_policy::most_in_pack}});
-    const std::int64_t elements =
-        std::min(held_policy::lane_elements, held_policy::lane_bytes / element_bytes);
-    const std::int64_t wanted = power_of_two_above(
-        divide_up(work.longest / pack_size_, std::max<std::int64_t>(elements / pack_size_, 2)));
+    const auto lanes_that_hold = [&](std::int64_t bytes) {
+      const std::int64_t elements = std::min(held_policy::lane_elements, bytes / element_bytes);
+      return power_of_two_above(
+          divide_up(work.longest / pack_size_, std::max<std::int64_t>(elements / pack_size_, 2)));
+    };
+    const std::int64_t wanted = lanes_that_hold(held_policy::lane_bytes);
     row_bytes_ = work.longest * element_bytes;
     constexpr std::int64_t coalescing = rows_kernel_policy::coalescing_lanes;
     if (wanted > held_policy::most_lanes) return;
@@ -60,8 +64,12 @@ class held_schedule {
       if (2 * wanted >= coalescing && work.longest > coalescing * pack_size_) {
         lanes = std::max(wanted, coalescing);
       }
-    } else if (wanted >= coalescing || has_dense_outputs()) {
+    } else if (wanted >= coalescing) {
       lanes = wanted;
+    } else if (2 * wanted == coalescing && work.longest * widest % cache_line_bytes == 0) {
+      lanes = coalescing;  // with rows of whole cache lines, merging costs less than copies do
+    } else if (has_dense_outputs()) {
+      lanes = widest > 4 ? wanted : lanes_that_hold(held_policy::copied_lane_bytes);
     }
   }
 
