@@ -180,7 +180,8 @@ TEST_CASE("a float cumsum overflows only where a running sum does") {
 }
 
 TEST_CASE("a float cumprod is rounded about once, along any axis") {
-  for (const line_shape& form : {line_shape{1, 20001, 1}, line_shape{1, 9001, 2}}) {
+  for (const line_shape& form :
+       {line_shape{1, 20001, 1}, line_shape{1, 9001, 2}, line_shape{500, 251, 1}}) {
     floats values = random_values<float>(form.size(), -100, 100);
     for (float& value : values) value = 1 + value / 3001;
     const floats products = cumprod(ga::to_gpu(values, form.extents()), 1).get();

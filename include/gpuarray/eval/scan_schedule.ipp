@@ -13,18 +13,20 @@ namespace gpuarray::detail {
 GPUARRAY_DETAIL_DEFINE tile_schedule schedule_tiles(const gpu_memories& card, const lines& form,
                                                     const tile_sizes& sizes) {
   using policy = tile_scan_policy;
-  const auto run_for = [](std::int64_t size) {
-    return static_cast<int>(divide_up(size, block_threads)) | 1;
+  // An odd number of words spreads the runs of a warp over the memory banks.
+  const int in_word = std::max(4 / sizes.item_bytes, 1);
+  const auto run_for = [&](std::int64_t size) {
+    return (static_cast<int>(divide_up(size, block_threads * in_word)) | 1) * in_word;
   };
   const int room = card.shared_for_each_of(policy::resident_blocks) - sizes.summary_bytes;
-  const int longest =
-      std::clamp((room / (block_threads * sizes.item_bytes) - 1) | 1, 1, sizes.longest_run);
+  const int most = std::min(room / (block_threads * sizes.item_bytes), sizes.longest_run);
+  const int longest = std::max((most / in_word - 1) | 1, 1) * in_word;
   const int largest = longest * block_threads;
 
   const std::int64_t spread = form.size() / card.multiprocessors / policy::least_resident_blocks;
   const bool is_small = spread < largest;
-  const int run =
-      std::min(longest, is_small ? std::max(run_for(spread), int{policy::least_run}) : longest);
+  const std::int64_t least = std::int64_t{policy::least_run} * block_threads;
+  const int run = is_small ? std::min(longest, run_for(std::max(spread, least))) : longest;
   const int wanted = run * block_threads;
   if (form.length <= largest) {
     // Tiles of whole rows wait for no others. They are copied fastest if they fill whole words.

@@ -234,10 +234,19 @@ struct batched_product : float_product<K, true> {
   using state = scaled_float;
   using plain = batched_product<K, true>;
 
-  /// Four of those leave the digits their full precision.
-  GPUARRAY_DETAIL_INLINE static bool is_plain(K x) {
-    const float size = libm::fabs(as_float(x));
-    return both(size <= 0x1p24F, either(size >= 0x1p-24F, size == 0));
+  /// Four such factors leave the digits their full precision.
+  template <int Size>
+  GPUARRAY_DETAIL_INLINE static bool are_plain(const slot<K> (&factors)[Size]) {
+    const auto are_in_range = [&](bool counts_zero) {
+      bool all = true;
+      GPUARRAY_DETAIL_UNROLL
+      for (const slot<K>& factor : factors) {
+        const float size = libm::fabs(as_float(factor.value));
+        all &= both(size <= 0x1p24F, either(size >= 0x1p-24F, counts_zero && size == 0));
+      }
+      return all;
+    };
+    return are_in_range(false) || are_in_range(true);  // the first takes fewer instructions
   }
   GPUARRAY_DETAIL_INLINE state lift(K x) const {
     return IsPlain ? state{{as_float(x), 0}, 0} : scaled_float::of(as_float(x));
@@ -245,7 +254,10 @@ struct batched_product : float_product<K, true> {
   GPUARRAY_DETAIL_INLINE K finish(const state* /*before*/, const state& after) const {
     return rounded_to<K>(shifted(nearest_to(after.digits), after.exponent));
   }
-  GPUARRAY_DETAIL_INLINE static void end_batch(state& total) { total = total.rescaled(); }
+  GPUARRAY_DETAIL_INLINE static void end_batch(state& total) {
+    const float size = libm::fabs(total.digits.high);
+    if (!both(size >= 0.125F, size < 8)) total = total.rescaled();
+  }
 };
 
 template <class K>

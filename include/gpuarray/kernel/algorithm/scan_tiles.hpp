@@ -6,7 +6,7 @@
 // ready, this groups the elements in the same way on every run.
 #pragma once
 
-#include <gpuarray/kernel/algorithm/scanners.hpp>
+#include <gpuarray/kernel/algorithm/scan_run.hpp>
 #include <gpuarray/kernel/algorithm/tile_copy.hpp>
 
 namespace gpuarray::detail {
@@ -16,15 +16,13 @@ struct tile_scan_policy {
   /// and cover each other's waits.
   static constexpr int resident_blocks = 4;
   static constexpr int thread_bytes = 252;
-  /// The elements of a thread. An odd count spreads threads over the memory banks.
+  /// The elements of a thread.
   static constexpr int longest_run = thread_bytes / 4;
   /// Small arrays have shorter runs, to give each multiprocessor this many blocks.
   static constexpr int least_resident_blocks = 2;
   static constexpr int least_run = 7;
   /// Of a tile that holds whole rows. Emptier ones cost more than waiting for others does.
   static constexpr int least_full_percent = 60;
-  /// The elements that a thread reads before it writes any results.
-  static constexpr int scan_batch = 4;
 };
 
 /// The total of a stretch of elements, or of its part in the last row that it reaches.
@@ -102,6 +100,7 @@ struct tile_scan_thread {
   using total = typename work::total;
   using input = typename work::input;
   using result = typename work::result;
+  using runs = run_scan<Scanner>;
 
   const work& args;
   int lane;
@@ -197,132 +196,43 @@ struct tile_scan_thread {
     }
   }
 
-  /// The thread's own elements. `next_row` is the first of them that starts a row, or else too
-  /// large.
-  struct own_run {
-    int count;
-    int next_row;
-    int row_length;
-  };
-
-  /// Reads a batch, and then calls `take(form, i, item)` with the cheapest form of `pass` for it.
-  template <int Batch, class Pass, class Take>
-  GPUARRAY_DETAIL_DEVICE static void take_batch(const Pass& pass, const input* items,
-                                                const Take& take) {
-    slot<input> loaded[Batch];
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < Batch; ++i) loaded[i].value = items[i];
-    if constexpr (has_plain_form<Pass>) {
-      bool are_plain = true;
-      GPUARRAY_DETAIL_UNROLL
-      for (int i = 0; i < Batch; ++i) are_plain &= Pass::is_plain(loaded[i].value);
-      if (are_plain) {
-        GPUARRAY_DETAIL_UNROLL
-        for (int i = 0; i < Batch; ++i) take(typename Pass::plain{}, i, loaded[i].value);
-        return;
-      }
-    }
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < Batch; ++i) take(pass, i, loaded[i].value);
-  }
-
-  template <class Pass>
-  GPUARRAY_DETAIL_DEVICE static prefix<state> fold(const Pass& pass, const input* items,
-                                                   int count) {
-    prefix<state> sum;
-    sum.take(pass, items[0]);
-    int done = 1;
-    if constexpr (takes_batches<Pass>) {
-      constexpr int batch = tile_scan_policy::scan_batch;
-      GPUARRAY_DETAIL_NO_UNROLL
-      for (; done + batch <= count; done += batch) {
-        take_batch<batch>(pass, items + done, [&](const auto& form, int /*i*/, const input& item) {
-          sum.take(form, item);
-        });
-        sum.template end_batch<Pass>();
-      }
-    }
-    for (; done < count; ++done) sum.take(pass, items[done]);
-    sum.template end_batch<Pass>();
-    return sum;
-  }
-
   GPUARRAY_DETAIL_DEVICE total total_of(const input* items, own_run own) const {
     total found{};
     if (own.count <= 0) return found;
     const bool starts = own.next_row < own.count;
     const int needed = starts ? (own.count - 1 - own.next_row) % own.row_length + 1 : own.count;
     items += own.count - needed;
-    prefix<state> sum = fold(batched_form(args.scanner), items, needed);
-    if (!is_sound<Scanner>(prefix<state>{}, sum)) sum = fold(args.scanner, items, needed);
+    prefix<state> sum = runs::fold(batched_form(args.scanner), items, needed);
+    if (!is_sound<Scanner>(prefix<state>{}, sum)) sum = runs::fold(args.scanner, items, needed);
     found.set(sum.get());
     found.status = starts ? total::starts_a_row : total::inside_a_row;
     return found;
   }
 
-  /// Not inside the lambda that calls it, where nvcc 12.1 would compile the discarded branch.
-  template <bool MayStartRows, class Pass>
-  GPUARRAY_DETAIL_DEVICE static void watch(float& alarm, const prefix<state>& running) {
-    if constexpr (MayStartRows && can_fail<Scanner>) alarm = Pass::watch(alarm, running.get());
-  }
-
-  /// Returns whether the results are sound, if `pass` is the quick scanner.
-  template <bool MayStartRows, int Batch, class Pass>
-  GPUARRAY_DETAIL_DEVICE static bool scan_run(const Pass& pass, const prefix<state>& before,
-                                              const input* items, result* results, own_run own) {
-    const bool is_one_row = !MayStartRows || own.next_row >= own.count;
-    // With nothing before it, a run starts a row. Saying so spares each element a test.
-    prefix<state> running;
-    running.set(before.get());
-    running.template start_run<Pass>();
-    float alarm = 0;
-    uint64 starts = 0;  // a bit for each element from the next batch on
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (int i = own.next_row; MayStartRows && i < own.count; i += own.row_length)
-      starts |= uint64{1} << i;
-    int done = 0;
-    const auto take = [&](const auto& form, int i, const input& item) {
-      if ((static_cast<uint32>(starts) >> i & 1U) != 0) running.template clear<Pass>();
-      results[done + i] = running.take(form, item);
-      watch<MayStartRows, Pass>(alarm, running);
-    };
-    if constexpr (Batch > 1) {
-      GPUARRAY_DETAIL_NO_UNROLL
-      for (; done + Batch <= own.count; done += Batch, starts >>= Batch) {
-        take_batch<Batch>(pass, items + done, take);
-        running.template end_batch<Pass>();
-      }
-    }
-    GPUARRAY_DETAIL_NO_UNROLL
-    for (; done < own.count; ++done, starts >>= 1) take(pass, 0, items[done]);
-    if (is_one_row) return is_sound<Pass>(before, running);
-    return alarm == 0 && is_sound<Scanner>(prefix<state>{}, before);
-  }
-
   /// `start` is the number of the run's first element.
   GPUARRAY_DETAIL_DEVICE void store_run(const total& earlier, int64 start, input* items,
                                         result* results, own_run own) const {
-    constexpr int batch = sizeof(input) <= 8 ? tile_scan_policy::scan_batch : 1;
+    constexpr int batch = sizeof(input) <= 8 ? runs::batch : 1;
     prefix<state> before;
     if (earlier.status != total::empty) before.set(earlier.get());
     const auto& quick = batched_form(args.scanner);
     const bool worked = __any_sync(~0U, own.next_row < own.count)
-                            ? scan_run<true, batch>(quick, before, items, results, own)
-                            : scan_run<false, batch>(quick, before, items, results, own);
+                            ? runs::template scan<true, batch>(quick, before, items, results, own)
+                            : runs::template scan<false, batch>(quick, before, items, results, own);
     if (worked) return;
     // The results may have taken the place of the items.
     GPUARRAY_DETAIL_NO_UNROLL
     for (int i = 0; i < own.count; ++i) items[i] = args.source[start + i];
-    scan_run<true, 1>(args.scanner, before, items, results, own);
+    runs::template scan<true, 1>(args.scanner, before, items, results, own);
   }
 
   GPUARRAY_DETAIL_DEVICE uint32 take_tile(typename work::summary& shared) const {
+    if (args.levels == 0) return blockIdx.x;
     // This block's tile or a neighbour's can be on its way while the ticket is.
     if (blockIdx.x + 1 < args.tiles) {
       args.source.prefetch(int64{blockIdx.x} * args.tile_size, args.tile_size, threadIdx.x,
                            block_threads);
     }
-    if (args.levels == 0) return blockIdx.x;
     // Tiles go to blocks in the order in which those start, so none waits for one that cannot run.
     if (threadIdx.x == 0) shared.tile = static_cast<uint32>(atomicAdd(args.ticket, uint64{1}));
     __syncthreads();
@@ -372,7 +282,9 @@ struct tile_scan_thread {
 
     const int first = static_cast<int>(threadIdx.x) * args.run;
     const auto within_run = [&](int64 n) { return static_cast<int>(n < args.run ? n : args.run); };
-    const int64 column = (start + first) % args.row_length;
+    const int64 column =
+        args.levels == 0 ? int64{static_cast<uint32>(first) % static_cast<uint32>(args.row_length)}
+                         : (start + first) % args.row_length;
     const own_run own{within_run(count - first),
                       within_run(column == 0 ? 0 : args.row_length - column),
                       within_run(args.row_length)};

@@ -14,7 +14,7 @@
 //   failed.
 // Along the last axis, `batched_form(scanner)` may be cheaper still. That has its own `is_sound`
 // and `watch`, and needs `end_batch(state)` after every four elements. It may have
-// `start_run(state)`, and name a form, `plain`, for a batch in which each element `is_plain`.
+// `start_run(state)`, and name a form, `plain`, for a batch whose elements `are_plain`.
 #pragma once
 
 #include <gpuarray/kernel/access.hpp>

@@ -50,7 +50,11 @@ GPUARRAY_DETAIL_DEVICE void copy_tile(T* to, const T* from, int count) {
                  reinterpret_cast<const unsigned char*>(from) + at);
     }
   } else {
-    copy_words<opaque_item<widest_access>, most>(to, from, bytes);
+    // Shared memory answers so soon that loads need not go ahead of stores.
+    using word = opaque_item<widest_access>;
+    for (auto at = static_cast<int>(threadIdx.x); at < bytes / widest_access; at += block_threads) {
+      reinterpret_cast<word*>(to)[at] = reinterpret_cast<const word*>(from)[at];
+    }
   }
 }
 
