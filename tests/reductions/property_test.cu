@@ -100,6 +100,27 @@ TEST_CASE("short rows are loaded as words only where they are aligned and whole"
   }
 }
 
+TEST_CASE("long rows of narrow elements may start anywhere in a word") {
+  // The pitch is odd, so the rows meet every misalignment. The last ends with its memory.
+  constexpr std::int64_t rows = 17;
+  for (const std::int64_t length : {2048, 2079, 2111}) {
+    CAPTURE(length);
+    const std::int64_t pitch = (length + 2) | 1;
+    std::vector<std::uint8_t> bytes(static_cast<std::size_t>(rows * pitch));
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = static_cast<std::uint8_t>(i * i % 251);
+    std::vector<std::int16_t> weights(static_cast<std::size_t>(length + 1));
+    std::iota(weights.begin(), weights.end(), std::int16_t{-1000});
+    reals totals(rows);
+    for (std::int64_t i = 0; i < rows * length; ++i) {
+      const std::uint8_t byte = bytes.data()[(i / length + 1) * pitch - length + i % length];
+      totals.data()[i / length] += byte ^ weights.data()[1 + i % length];
+    }
+    const auto x = ga::to_gpu(bytes, {rows, pitch})(slice(), slice(-length, none));
+    CHECK(is_exactly(sum(x ^ ga::to_gpu(weights)(slice(1, none)), 1), totals));
+  }
+}
+
 TEST_CASE("a reduction fuses its input, with broadcasting") {
   for (std::int64_t length = 1; length <= 9; ++length) check_distances(1003, 11, length);
 }

@@ -83,13 +83,6 @@ struct group {
       if ((selected >> i & 1U) != 0) (&to.front<stored>())[i] = items[i].value;
     }
   }
-
-  /// For neighbours that fill aligned words.
-  GPUARRAY_DETAIL_INLINE void load_words(const cursor& from) {
-    using words = opaque_item<static_cast<int>(sizeof items), widest_access>;
-    const words all = from.front<words>();
-    memcpy(static_cast<void*>(items), &all, sizeof items);
-  }
 };
 
 template <int Size>

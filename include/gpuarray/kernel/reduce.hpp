@@ -1,10 +1,10 @@
 // The kernel that reduces a term over some axes. The order of its sums is fixed.
 #pragma once
 
-#include <gpuarray/kernel/access.hpp>
 #include <gpuarray/kernel/host_echo.hpp>
 #include <gpuarray/kernel/quick_division.hpp>
 #include <gpuarray/kernel/reducers.hpp>
+#include <gpuarray/kernel/word_loads.hpp>
 
 namespace gpuarray::detail {
 
@@ -16,7 +16,9 @@ struct reduction_policy {
   static constexpr int largest_group = 32;
   static constexpr int group_registers = 32;
   /// Threads take neighbours of up to this size, which they load as words.
-  static constexpr int widest_in_words = 1;
+  static constexpr int widest_in_words = 2;
+  /// In rows that start anywhere in a word, the first and last groups cannot be loaded so.
+  static constexpr int least_unaligned_row = 2048;
   /// Enough blocks to fill a large GPU twice.
   static constexpr int filling_blocks = 2048;
   /// Merging lanes has a cost, so each takes this many groups when there are results enough.
@@ -30,13 +32,16 @@ struct reduction_policy {
   static constexpr int block_bytes = 128 << 10;
   static constexpr int least_sharing_blocks = filling_blocks;
   static constexpr int most_sharing_blocks = 8 * filling_blocks;
-  /// States of more bytes, as of float variances, take long to merge, so they have this many
-  /// blocks.
+  /// A multiprocessor holds this many blocks, or one fewer if their states are heavy, as those of
+  /// variances are. Those also take longer to merge.
+  static constexpr int resident_blocks = 4;
   static constexpr int widest_light_state = 16;
   static constexpr int least_heavy_blocks = 768;
+  /// Blocks that are all resident at once leave no half-empty wave at the end. That outweighs
+  /// balance, if they take this much of the room.
+  static constexpr int least_full_percent = 85;
   /// A share of fewer turns would not pay for its state, unless the GPU had few blocks without it.
   static constexpr int least_turns = 4;
-  static constexpr int few_blocks = filling_blocks / 4;
   /// Merging shares takes as long as this many turns.
   static constexpr int turns_of_a_merge = 3;
   /// A block's states fit in the shared memory of any GPU.
@@ -66,7 +71,8 @@ struct reduction_grid {
   uint32 shares;
   uint32 team_shift;
   bool lanes_are_neighbours;
-  bool groups_fill_words;  // of every input: each whole one is aligned and made of neighbours
+  bool groups_are_runs;    // of neighbours, in every input
+  bool groups_fill_words;  // and each whole one is aligned
   /// Where a result has too many elements for one launch, its state passes from one to the next.
   bool resumes;
   bool suspends;
@@ -165,23 +171,6 @@ GPUARRAY_DETAIL_DEVICE void add_group(const reduction_term<Reducer, Term>& work,
   add_rows(work, total, inputs, count, make_indices<Size>{});
 }
 
-/// Whether `Size` neighbours of each input in memory could be loaded as whole words.
-template <int Size, class... Ins>
-inline constexpr bool may_load_words =
-    (is_in_memory<Ins> || ...) &&
-    ((!is_in_memory<Ins> ||
-      (Size * size_of<Ins> % widest_access == 0 && alignof(stored_t<Ins>) <= widest_access)) &&
-     ...);
-
-template <class Input, int Size>
-GPUARRAY_DETAIL_DEVICE void load_whole(group<Input, Size>& into, const cursor& from) {
-  if constexpr (is_in_memory<Input>) {
-    into.load_words(from);
-  } else {
-    into.load(from, Size);
-  }
-}
-
 /// Hides that an address is a sum, or else nvcc adds its terms again for each element.
 template <class Input>
 GPUARRAY_DETAIL_DEVICE cursor summed_up(cursor start) {
@@ -194,17 +183,19 @@ GPUARRAY_DETAIL_DEVICE cursor summed_up(cursor start) {
   return start;
 }
 
-/// Loads a group of each input, and adds its first `count` rows.
+/// Loads a group of each input, and adds its first `count` rows. If it `is_inner_run`, the words
+/// around it belong to its row.
 template <int Size, class... Ins, class Reducer, class Term, int... Is>
 GPUARRAY_DETAIL_DEVICE void add_turn(const reduction_term<Reducer, Term>& work,
                                      typename Reducer::state& total, const cursor* starts,
-                                     int count, bool fills_words, indices<Is...> /*each*/) {
+                                     int count, bool fills_words, bool is_inner_run,
+                                     indices<Is...> /*each*/) {
   constexpr int widest = widest_of(type_list<Ins...>{});
   if constexpr (may_load_words<Size, Ins...> && widest <= reduction_policy::widest_in_words) {
     // It has its own copy of the code, or single loads would be packed into words first.
-    if (fills_words && count == Size) {
+    if ((fills_words && count == Size) || is_inner_run) {
       record<group<Ins, Size>...> words;
-      (load_whole(at<Is>(words), starts[Is]), ...);
+      (load_run(at<Is>(words), starts[Is]), ...);
       return add_group<Size>(work, total, words, Size);
     }
   }
@@ -348,7 +339,9 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
     if (count == 0) continue;
     const cursor starts[] = {
         summed_up<Ins>(cursor::into(args.reduced[1 + Is], here.offset[1 + Is]))..., {}};
-    add_turn<Size, Ins...>(args.work, total, starts, count, grid.groups_fill_words,
+    const bool is_inner_run =
+        grid.groups_are_runs && here.guard[0] > 0 && here.guard[0] + Size + widest_access <= limit;
+    add_turn<Size, Ins...>(args.work, total, starts, count, grid.groups_fill_words, is_inner_run,
                            indices<Is...>{});
   }
 
@@ -363,9 +356,13 @@ GPUARRAY_DETAIL_DEVICE void reduce_thread(const reduction_arguments<Reducer, Ter
 
 inline namespace GPUARRAY_DETAIL_COMPILER {
 
-/// A thread loads `Size` elements at a time.
+/// A thread loads `Size` elements at a time. With a light state, a bound would only invite ptxas to
+/// take more registers than it needs.
 template <class Out, class Reducer, class Term, int Size>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, sizeof(typename Reducer::state) >
+                                                         reduction_policy::widest_light_state
+                                                     ? reduction_policy::resident_blocks - 1
+                                                     : 0)
     reduce_kernel(const GPUARRAY_DETAIL_GRID_CONSTANT reduction_arguments<Reducer, Term> args) {
   reduce_thread<Out, Reducer, Term, Size>(args, typename Term::inputs{},
                                           make_indices<Term::inputs::size>{});

@@ -15,7 +15,7 @@ constexpr std::int64_t power_of_two_below(std::int64_t n) {
   return std::max<std::int64_t>(power_of_two_above(n + 1) / 2, 1);
 }
 
-/// It depends on shapes and strides alone, never on addresses or the GPU, so results repeat.
+/// It depends on shapes, strides and the model of GPU, never on addresses, so results repeat.
 class reduction_schedule {
   plan kept_axes_;
   plan reduced_axes_;
@@ -31,7 +31,7 @@ class reduction_schedule {
 
   /// `work` fits in one launch. Only a launch that has all of its results' elements may be short.
   reduction_schedule(const reduction_plan& work, int group_size, std::int64_t state_size,
-                     bool may_be_short)
+                     bool may_be_short, int multiprocessors)
       : kept_axes_(work.only(false)),
         reduced_axes_(work.only(true)),
         kept(kept_axes_),
@@ -59,7 +59,7 @@ class reduction_schedule {
           choose_steps(reduced_axes_, takes_neighbours ? 1 : lanes, group_size);
       reduced.add_all(steps, group_size);
       indices_per_turn_ = steps.axis == 0 ? lanes * group_size : reduced_axes_.extent[steps.axis];
-      choose_shares(work.loops, state_size);
+      choose_shares(work.loops, state_size, multiprocessors);
     }
     if (work.is_empty) reduced.map.threads = 0;
   }
@@ -91,7 +91,8 @@ class reduction_schedule {
     made.shares = static_cast<uint32>(shares);
     made.team_shift = shift_to_cover(lanes * policy::states_per_lane);
     made.lanes_are_neighbours = lanes_are_neighbours_;
-    made.groups_fill_words = groups_fill_words();
+    made.groups_are_runs = groups_are_runs();
+    made.groups_fill_words = made.groups_are_runs && groups_are_aligned();
     return made;
   }
 
@@ -108,8 +109,8 @@ class reduction_schedule {
     return false;
   }
 
-  /// Whether the inputs are narrow, and in runs that are whole words apart. One load for each
-  /// element would then take more instructions than the memory leaves time for.
+  /// Whether the inputs are narrow, and in runs that are long or whole words apart. One load for
+  /// each element would then take more instructions than the memory leaves time for.
   bool suits_words(int group_size) const {
     for (int index = 1; index < reduced_axes_.count(); ++index) {
       const plan_operand& input = reduced_axes_[index];
@@ -118,6 +119,7 @@ class reduction_schedule {
           input.item_size * group_size % widest_access != 0) {
         return false;
       }
+      if (reduced_axes_.extent[0] >= policy::least_unaligned_row) continue;
       for (int axis = 0; axis < max_rank; ++axis) {
         const std::int64_t apart =
             kept_axes_[index].stride[axis] | (axis > 0 ? input.stride[axis] : 0);
@@ -127,16 +129,23 @@ class reduction_schedule {
     return true;
   }
 
-  /// It changes how elements are loaded, but not their order.
-  bool groups_fill_words() const {
+  // These two change how elements are loaded, but not their order.
+
+  bool groups_are_runs() const {
+    for (std::size_t index = 1; index < reduced.operands.size(); ++index) {
+      const kernel_operand& input = reduced.operands[index];
+      if (!reduced_axes_.operands[index].is_position && input.step != input.item_size) return false;
+    }
+    return reduced.map.step_shift == 0;
+  }
+
+  bool groups_are_aligned() const {
     const thread_map& map = reduced.map;
-    const bool are_whole = map.guard_limit[0] % static_cast<uint32>(map.most_steps) == 0;
-    if (map.step_shift != 0 || (is_short && !are_whole)) return false;
+    if (is_short && map.guard_limit[0] % static_cast<uint32>(map.most_steps) != 0) return false;
     uint32 low_bits = 0;
     for (std::size_t index = 1; index < reduced.operands.size(); ++index) {
       const kernel_operand& input = reduced.operands[index];
       if (reduced_axes_.operands[index].is_position) continue;
-      if (input.step != input.item_size) return false;
       low_bits |= static_cast<uint32>(reinterpret_cast<std::uintptr_t>(input.base));
       low_bits |= static_cast<uint32>(kept.operands[index].step);
       for (const uint32 stride : input.stride) low_bits |= stride;
@@ -204,22 +213,30 @@ class reduction_schedule {
     if (row < results_per_block) results_per_block -= results_per_block % row;
   }
 
-  void choose_shares(const plan& loops, std::int64_t state_size) {
+  static std::int64_t balancing_blocks(const plan& loops, bool is_heavy) {
     std::int64_t bytes = 0;
     for (int index = 1; index < loops.count(); ++index) {
       bytes += loops[index].is_position ? 0 : loops.size() * loops[index].item_size;
     }
-    std::int64_t wanted = std::clamp<std::int64_t>(
+    const std::int64_t blocks = std::clamp<std::int64_t>(
         bytes / policy::block_bytes, policy::least_sharing_blocks, policy::most_sharing_blocks);
     const bool reads_floats =
         loops.count() > 1 && loops[1].item_size <= std::int64_t{sizeof(float)};
-    if (reads_floats && state_size > policy::widest_light_state) {
-      wanted = wanted * policy::least_heavy_blocks / policy::least_sharing_blocks;
-    }
+    return reads_floats && is_heavy
+               ? blocks * policy::least_heavy_blocks / policy::least_sharing_blocks
+               : blocks;
+  }
+
+  void choose_shares(const plan& loops, std::int64_t state_size, std::int64_t multiprocessors) {
+    const bool is_heavy = state_size > policy::widest_light_state;
+    const std::int64_t wave = multiprocessors * (policy::resident_blocks - (is_heavy ? 1 : 0));
+    const bool fills_wave =
+        (wave - wave % kept_blocks()) * 100 >= wave * policy::least_full_percent;
+    const std::int64_t wanted = fills_wave ? wave : balancing_blocks(loops, is_heavy);
     const std::int64_t turns = divide_up(reduced.threads, lanes);
     if (turns <= policy::turns_of_a_merge) return;
     shares = std::max({std::min(wanted / kept_blocks(), turns / policy::least_turns),
-                       std::min(policy::few_blocks / kept_blocks(), turns), std::int64_t{1}});
+                       std::min(wave / kept_blocks(), turns), std::int64_t{1}});
     shares = divide_up(turns, divide_up(turns, shares));
   }
 

@@ -5,6 +5,7 @@
 #include <gpuarray/backend/gpu/launch.hpp>
 #include <gpuarray/backend/gpu/launch_rows.ipp>
 #include <gpuarray/runtime/array_ref.hpp>
+#include <gpuarray/runtime/gpu_memories.hpp>
 #include <gpuarray/runtime/tickets.hpp>
 #include <gpuarray/schedule/reduction_schedule.hpp>
 
@@ -57,9 +58,9 @@ class reduction_launch {
   }
 
   void launch(const plan& piece, std::int64_t stretch) const {
-    const reduction_schedule schedule({piece, whole_.is_empty}, compiled_.group_size,
-                                      compiled_.state_size,
-                                      compiled_.may_be_short && stretches_ == 1);
+    const reduction_schedule schedule(
+        {piece, whole_.is_empty}, compiled_.group_size, compiled_.state_size,
+        compiled_.may_be_short && stretches_ == 1, state_of<gpu_memories>(where_).multiprocessors);
     parameter_block parameter;
     reduction_grid& grid = *parameter.reserve<reduction_grid>(1) = schedule.grid();
     grid.echo = echo_;
