@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/core/selection.hpp>
+#include <gpuarray/core/span_of.hpp>
 
 #include <utility>
 #include <vector>
@@ -130,7 +131,7 @@ GPUARRAY_DETAIL_DEFINE layout selection_plan::source_in(const layout& view) cons
   for (const index_request& request : requests_) {
     for (int count = 0; count < request.axes_taken; ++count) items.push_back(request.basic);
   }
-  return indexed(view, items);
+  return indexed(view, span_of(items));
 }
 
 GPUARRAY_DETAIL_DEFINE selection_map flat_selection(const shape& source, const shape& indices) {

@@ -32,7 +32,7 @@ class graph_state {
   template <class OnDemand = void>
   void record(void (*body)(void*), void* context) {
     if (where_.is_cpu()) {
-      graph_recorder recorder(where_, nullptr, nullptr, work_);
+      basic_graph_recorder<OnDemand> recorder(where_, nullptr, nullptr, work_);
       fuse([&] { body(context); });
       recorder.finish();
       return;
@@ -42,7 +42,7 @@ class graph_state {
     const stream owner(where_);
     stream_capture capturing(owner.native(), on_gpu_.nodes());
     {
-      graph_recorder recorder(where_, access::state(owner), &capturing, work_);
+      basic_graph_recorder<OnDemand> recorder(where_, access::state(owner), &capturing, work_);
       fuse([&] { body(context); });
       recorder.finish();
     }

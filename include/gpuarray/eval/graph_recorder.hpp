@@ -26,7 +26,7 @@ class basic_graph_recorder final : public recorder {
       : recorder(location, std::move(capturing)),
         on_gpu_(on_gpu),
         into_(into),
-        memory_(std::make_shared<graph_memory>(location)) {
+        memory_(std::make_shared<basic_graph_memory<OnDemand>>(location)) {
     active_recorder = this;
   }
   /// Nothing has run, so handles are left as they were. Only results stay, if all went well.
@@ -113,7 +113,7 @@ class basic_graph_recorder final : public recorder {
            values.view.extents, ", which a replay could not repeat"});
     }
     const capture_pause pause(true);
-    results_.emplace_back(into_.handles.size(), handle);
+    results_.push_back({into_.handles.size(), handle});
     into_.handles.push_back(
         {handle.watched(), {handle.view, std::max<std::int64_t>(statements - 1, 0)}});
   }
@@ -211,6 +211,12 @@ class basic_graph_recorder final : public recorder {
     std::weak_ptr<buffer> twin;
   };
 
+  /// One of the handles that was empty and has been bound.
+  struct bound_result {
+    std::size_t index;
+    array_ref before;
+  };
+
   recorded_buffer& keep(const std::shared_ptr<buffer>& memory, const array_mention& mention) {
     return into_.buffers.emplace_back(memory, mention);
   }
@@ -273,14 +279,12 @@ class basic_graph_recorder final : public recorder {
 
   stream_capture* on_gpu_;
   recording& into_;
-  std::shared_ptr<graph_memory> memory_;
+  std::shared_ptr<basic_graph_memory<OnDemand>> memory_;
   std::map<const buffer*, inside_buffer> inside_;
   std::map<const buffer*, outside_buffer> outside_;
   std::set<const handle_watch*> watched_;
-  /// Which of the handles were empty and have been bound, and what they were.
-  std::vector<std::pair<std::size_t, array_ref>> results_;
+  std::vector<bound_result> results_;
   std::map<const replayed_counter*, std::size_t> counters_;
 };
-using graph_recorder = basic_graph_recorder<>;
 
 }  // namespace gpuarray::detail

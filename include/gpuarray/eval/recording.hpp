@@ -51,10 +51,17 @@ class recorded_buffer {
   long most_holders = 0;
 };
 
+struct handle_binding {
+  const buffer* memory = nullptr;
+  layout view = {};
+
+  friend bool operator==(const handle_binding&, const handle_binding&) = default;
+};
+
 struct recorded_handle {
   std::shared_ptr<handle_watch> watch;
   array_mention mention;
-  std::pair<const buffer*, layout> expected = {};
+  handle_binding expected = {};
   handle_kind kind_before = {};
   handle_kind kind_after = {};
 
@@ -64,14 +71,14 @@ struct recorded_handle {
     return watch->handle;
   }
 
-  std::pair<const buffer*, layout> binding() {
+  handle_binding binding() {
     if (const array_ref* now = current()) return {now->memory.get(), now->view};
     return {watch->last_memory, watch->last_view};
   }
 
   void expect_current() {
     expected = binding();
-    mention.view = expected.second;
+    mention.view = expected.view;
     if (const array_ref* now = current()) kind_before = kind_after = now->kind;
   }
 };

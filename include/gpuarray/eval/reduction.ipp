@@ -109,7 +109,7 @@ class reduction_results {
       }
       ready.insert(ready.end(), node->inputs.begin(), node->inputs.end());
     }
-    if (nodes.empty() || is_better_tiled(nodes)) return;
+    if (nodes.empty() || is_better_tiled(span_of(nodes))) return;
     const deferred& first = *nodes[0];
     std::vector<array_ref> outputs;
     for (const deferred* node : nodes) {

@@ -25,7 +25,7 @@ class reduction_numbers {
     }
     inputs_.insert(inputs_.end(), reads.operands.begin(), reads.operands.end());
     parts_.push_back({node.work});
-    values_ = {parts_, inputs_};
+    values_ = {span_of(parts_), span_of(inputs_)};
     const int root = builder_.add_part(node.loops->part);
 
     const auto twin = std::find_if(known_.begin(), known_.end(), [&](const entry& each) {

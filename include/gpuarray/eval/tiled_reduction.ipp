@@ -112,8 +112,9 @@ class tiled_reduction {
 
   void launch(kernel_kind kind, const array_ref& output) {
     launch_.operands[0].base = displaced(launch_.operands[0].base, output.located().offset);
-    node_.loops->tiled->launch(kind, node_.where, launch_,
-                               {node_.loops->result, types_, values_, sources_});
+    node_.loops->tiled->launch(
+        kind, node_.where, launch_,
+        {node_.loops->result, span_of(types_), span_of(values_), span_of(sources_)});
     count_kernel();
   }
 

@@ -2,6 +2,7 @@
 // statements compute the expressions into their places.
 #pragma once
 
+#include <gpuarray/core/span_of.hpp>
 #include <gpuarray/eval/fuse/assembly.hpp>
 #include <gpuarray/kernel/assembly/joined.hpp>
 #include <gpuarray/ops/copier.hpp>
@@ -175,7 +176,7 @@ auto join_parts(const Parts& parts, joining how, std::int64_t axis) {
   std::vector<frame> frames;
   detail::for_each_part(parts,
                         [&](const auto& part) { frames.push_back({part.shape(), part.device()}); });
-  joined_array whole(frames, how, axis, sizeof(value));
+  joined_array whole(span_of(frames), how, axis, sizeof(value));
   if constexpr (can_share_a_statement<value, Parts>) {
     const auto together = [&](const auto&... each) {
       return detail::try_one_statement<value>(whole, each...);

@@ -169,6 +169,5 @@ class basic_graph_memory : public std::enable_shared_from_this<basic_graph_memor
   std::int64_t idle_bytes_ = 0;
   std::map<const buffer*, std::weak_ptr<buffer>> alive_;
 };
-using graph_memory = basic_graph_memory<>;
 
 }  // namespace gpuarray::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpuarray/core/layout.hpp>
+#include <gpuarray/core/span_of.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -46,7 +47,7 @@ struct plan {
   }
 
   std::span<const plan_operand> inputs() const {
-    return std::span(operands).subspan(static_cast<std::size_t>(outputs));
+    return span_of(operands).subspan(static_cast<std::size_t>(outputs));
   }
 
   std::int64_t size() const {

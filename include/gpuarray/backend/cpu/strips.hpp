@@ -28,7 +28,7 @@ class basic_strip_runner {
   /// Nothing outside the plans reads a space that `is_temporary`.
   basic_strip_runner(std::vector<strip_plan> plans, std::vector<cpu_work> work,
                      const std::vector<bool>& is_temporary)
-      : plans_(std::move(plans)), work_(std::move(work)), schedule_(plans_) {
+      : plans_(std::move(plans)), work_(std::move(work)), schedule_(span_of(plans_)) {
     progress_.resize(static_cast<std::size_t>(schedule_.strips + 1) * plans_.size());
     constexpr std::int64_t strips_per_task = 64;
     parallel_for(divide_up(schedule_.strips, strips_per_task), [&](std::int64_t task) {

@@ -13,7 +13,7 @@ inline bool launch_stencil(device where, const stencil_schedule& schedule, kerne
                            const formula_values& values) {
   // Constants that keep changing, as in a loop over shifts, end up with the general kernels.
   constexpr int most_forms = 6;
-  kernel_set& kernels = general.specialised(schedule.constants(), most_forms);
+  kernel_set& kernels = general.specialised(span_of(schedule.constants()), most_forms);
   if (&kernels == &general && schedule.grids() > 1) return false;
   const thread_layout& layout = schedule.layout;
   parameter_block parameter;

@@ -52,7 +52,7 @@ inline bool launch_piece(device where, const row_plan& work, const plan& piece, 
                          row_hardware& gpu, kernel_set& kernels, const formula_values& values) {
   const rows_schedule schedule(work, piece, sizes, gpu);
   parameter_block parameter;
-  fill_rows(parameter, work, schedule, kernels.parts, values);
+  fill_rows(parameter, work, schedule, span_of(kernels.parts), values);
   if (schedule.slices > 1) {
     const int largest = kernels.largest_cluster(kernel_kind::rows, where, parameter);
     while (gpu.most_slices > largest) gpu.most_slices /= 2;
@@ -86,8 +86,9 @@ inline bool launch_held(device where, const row_plan& work, const held_schedule&
     const rows_schedule schedule(work, piece, sizes, row_hardware_of(where), held.lanes);
     parameter_block parameter;
     fill_rows(parameter, work, schedule, parts, values);
+    const std::vector<int> constants = held.constants(piece, schedule, operands, phases);
     // The order of its sums must not depend on earlier statements, so there is no limit.
-    general.specialised(held.constants(piece, schedule, operands, phases), INT_MAX)
+    general.specialised(span_of(constants), INT_MAX)
         .launch(kernel_kind::held_rows, where, parameter,
                 {schedule.blocks, schedule.threads, schedule.shared_bytes});
   });
@@ -122,7 +123,8 @@ GPUARRAY_DETAIL_DEFINE void launch_rows(device where, const row_plan& work,
   const formula_values values{parts, work.loops.inputs()};
   if (const held_schedule held(work); held.lanes > 0) {
     kernel_set& general = compiled.specialisable(values);
-    if (launch_held(where, work, held, compiled.sizes, general, general.parts, values)) return;
+    if (launch_held(where, work, held, compiled.sizes, general, span_of(general.parts), values))
+      return;
   }
   row_hardware gpu = row_hardware_of(where);
   kernel_set& kernels = compiled.kernels(values);

@@ -101,7 +101,6 @@ class basic_strip_group final : public step_group {
 
   stripped_steps stripped_;
 };
-using strip_group = basic_strip_group<>;
 
 inline bool is_worth_stripping(const step& one) {
   return one.kind == step_kind::elementwise &&
@@ -131,7 +130,7 @@ std::unique_ptr<step_group> run_in_strips(waiting_steps& waiting) {
     stripped.add(one);
     if (is_worth_stripping(one)) {
       if (++large > strip_policy::most_large_plans) break;
-      if (index > 0 && !strip_schedule(stripped.plans).is_balanced(cpu_threads())) {
+      if (index > 0 && !strip_schedule(span_of(stripped.plans)).is_balanced(cpu_threads())) {
         why = "a later step starts where an earlier one ends";
         break;
       }
@@ -142,7 +141,9 @@ std::unique_ptr<step_group> run_in_strips(waiting_steps& waiting) {
     // Half a run is long enough, where it ends with no temporary to store.
     if (last_reader <= index && 2 * large >= strip_policy::most_large_plans) break;
   }
-  if (size > 1) return std::make_unique<strip_group>(steps.first(size), std::move(stripped), why);
+  if (size > 1)
+    return std::make_unique<basic_strip_group<OnDemand>>(steps.first(size), std::move(stripped),
+                                                         why);
   waiting.refusal = why;
   return nullptr;
 }

@@ -8,6 +8,7 @@
 
 namespace gpuarray::detail {
 
+template <class OnDemand = void>
 class direct_store final : public step_group {
  public:
   explicit direct_store(std::span<const step> pair) : step_group(pair, "written into its target") {}
@@ -38,7 +39,7 @@ std::unique_ptr<step_group> store_directly(waiting_steps& waiting) {
       destination.view.offset % producer.target_alignment != 0 || may_read(producer, destination)) {
     return nullptr;
   }
-  return std::make_unique<direct_store>(waiting.steps.first(2));
+  return std::make_unique<direct_store<OnDemand>>(waiting.steps.first(2));
 }
 
 }  // namespace gpuarray::detail

@@ -54,8 +54,8 @@ class basic_elementwise_group final : public step_group {
                   each.loops.on_gpu.facts.pack_size > 0;
     }
     const pass_use arrays(targets, inputs);
-    launch_formula(steps[0].where(), make_plan(steps[0].extents, targets, inputs), kernels, parts,
-                   may_pack);
+    launch_formula(steps[0].where(), make_plan(steps[0].extents, targets, inputs), kernels,
+                   span_of(parts), may_pack);
   }
 
  private:
@@ -86,7 +86,6 @@ class basic_elementwise_group final : public step_group {
 
   lane_run run_;
 };
-using elementwise_group = basic_elementwise_group<>;
 
 /// Whether a formula can move its elements without knowing their type.
 inline bool is_movable(const layout& view) {
@@ -165,7 +164,7 @@ std::unique_ptr<step_group> join_elementwise(waiting_steps& waiting) {
   bool has_only_calls = true;
   for (const step& each : run.steps()) has_only_calls &= each.kind == step_kind::call;
   if (run.size() > 1 && !has_only_calls)
-    return std::make_unique<elementwise_group>(std::move(run), why);
+    return std::make_unique<basic_elementwise_group<OnDemand>>(std::move(run), why);
   if (why != nullptr) waiting.refusal = why;
   return nullptr;
 }

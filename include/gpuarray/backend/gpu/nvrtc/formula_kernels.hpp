@@ -55,7 +55,7 @@ class formula_kernels final : public generated_kernels {
   bool holds_for(const formula_values& values) const { return graph_.holds_for(values); }
 
   program source(kernel_kind kind, std::size_t parameter_bytes) const override {
-    return formula_source(graph_, family_, constants_).write(kind, parameter_bytes);
+    return formula_source(graph_, family_, span_of(constants_)).write(kind, parameter_bytes);
   }
 
  private:

@@ -20,7 +20,7 @@ class tiled_kernel {
       : layout_(schedule.layout),
         types_(parts.types.begin(), parts.types.end()),
         sources_(parts.sources.begin(), parts.sources.end()),
-        family_{parts.result, types_, 0},
+        family_{parts.result, span_of(types_), 0},
         kernels(family_, values, true) {
     int numbers[sizeof layout_ / sizeof(int)];
     std::memcpy(numbers, &layout_, sizeof layout_);
@@ -90,7 +90,7 @@ GPUARRAY_DETAIL_DEFINE void tiled_kernels::launch(kernel_kind kind, device where
   // To a formula, inputs are equal if they have the same source.
   std::vector<plan_operand> inputs;
   for (const int source : parts.sources) inputs.push_back({source, 0, false, {}});
-  const formula_values values{parts.values, inputs};
+  const formula_values values{parts.values, span_of(inputs)};
   tiled_kernel* found = first_.load(std::memory_order_acquire);
   while (found != nullptr && !found->serves(schedule, parts, values)) found = found->next;
   if (found == nullptr) {

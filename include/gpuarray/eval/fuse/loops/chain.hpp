@@ -107,7 +107,7 @@ class basic_chain_kernels {
  public:
   struct entry {
     std::vector<const step_code*> kinds;
-    std::unique_ptr<loop_kernel> kernel;
+    std::unique_ptr<basic_loop_kernel<OnDemand>> kernel;
     entry* next;
 
     std::size_t place_of(const step_code* code) const {
@@ -139,7 +139,7 @@ class basic_chain_kernels {
       name += message({index > 0 ? ", " : "", is_reduction ? "step" : "chain_step<step", index,
                        is_reduction ? "" : ">"});
     }
-    made->kernel = std::make_unique<loop_kernel>(text, name + ">", "chain_tape");
+    made->kernel = std::make_unique<basic_loop_kernel<OnDemand>>(text, name + ">", "chain_tape");
     return *(first = made.release());
   }
 };
@@ -325,7 +325,6 @@ class basic_chain_group final : public step_group {
   std::vector<std::size_t> order_;  // a link for each step
   std::vector<const step_code*> kinds_;
 };
-using chain_group = basic_chain_group<>;
 
 template <class OnDemand = void>
 std::unique_ptr<step_group> chain_small_steps(waiting_steps& waiting) {
@@ -333,7 +332,7 @@ std::unique_ptr<step_group> chain_small_steps(waiting_steps& waiting) {
       !chain_layout::may_suit(waiting.steps[1])) {
     return nullptr;
   }
-  auto group = std::make_unique<chain_group>(waiting);
+  auto group = std::make_unique<basic_chain_group<OnDemand>>(waiting);
   if (group->steps.size() < 2) return nullptr;
   return group;
 }

@@ -188,6 +188,5 @@ class basic_independent_group final : public step_group {
   std::size_t rounds_ = 1;
   std::size_t most_passes_ = 0;
 };
-using independent_group = basic_independent_group<>;
 
 }  // namespace gpuarray::detail

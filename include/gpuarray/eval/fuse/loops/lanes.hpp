@@ -238,6 +238,5 @@ class basic_lanes_group final : public step_group {
   rolled_loop loop_;
   lane_flow flow_;
 };
-using lanes_group = basic_lanes_group<>;
 
 }  // namespace gpuarray::detail

@@ -131,13 +131,13 @@ class basic_loop_search {
   }
 
   std::unique_ptr<step_group> offer(const rolled_loop& loop, std::span<const step> rest) const {
-    std::unique_ptr<step_group> wide = independent_group::offer(loop, rest);
+    std::unique_ptr<step_group> wide = basic_independent_group<OnDemand>::offer(loop, rest);
     const bool is_better_wide =
         wide && (loop.period == 1 || wide->steps.size() > loop.steps().size() ||
                  element_count(rest[0].extents) <= small_step);
     if (!can_compile_ || is_better_wide) return wide;
-    if (std::unique_ptr<step_group> group = lanes_group::offer(loop)) return group;
-    return wide ? std::move(wide) : sweeps_group::offer(loop);
+    if (std::unique_ptr<step_group> group = basic_lanes_group<OnDemand>::offer(loop)) return group;
+    return wide ? std::move(wide) : basic_sweeps_group<OnDemand>::offer(loop);
   }
 
   /// The same loop would be found again from each of its steps, and with each multiple of its body.

@@ -320,6 +320,5 @@ class basic_sweeps_group final : public step_group {
   sweep_schedule schedule_;
   sweep_schedule::field_set moved_ = 0;
 };
-using sweeps_group = basic_sweeps_group<>;
 
 }  // namespace gpuarray::detail

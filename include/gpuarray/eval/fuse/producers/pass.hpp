@@ -44,7 +44,6 @@ class basic_inlined_group final : public step_group {
 
   kernel_cuts cuts_;
 };
-using inlined_group = basic_inlined_group<>;
 
 /// Whether a reduction could share a kernel with one of the steps before it, or take one in.
 inline bool may_meet_reduction(std::span<const step> before, const step& reduction) {
@@ -95,7 +94,7 @@ std::unique_ptr<step_group> inline_producers(waiting_steps& waiting) {
       waiting.steps.first(std::min(waiting.steps.size(), inlining_policy::most_steps));
   if (!waiting.can_compile || !may_gain_from_inlining(steps)) return nullptr;
   kernel_cuts cuts(steps, state_of<gpu_memories>(waiting.where).has_slow_doubles);
-  if (cuts.gains()) return std::make_unique<inlined_group>(std::move(cuts));
+  if (cuts.gains()) return std::make_unique<basic_inlined_group<OnDemand>>(std::move(cuts));
   if (cuts.size == 1) waiting.refusal = cuts.boundary;
   return nullptr;
 }

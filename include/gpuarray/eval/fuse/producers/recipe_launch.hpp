@@ -69,7 +69,7 @@ class basic_recipe_launch {
       std::memcpy(&own_[each.place], &address, sizeof address);
     }
     for (const kernel_recipe::copied_bytes& each : recipe_.copies) {
-      std::memcpy(&own_[each.place], each.from.in({parts_, {}}), each.size);
+      std::memcpy(&own_[each.place], each.from.in({span_of(parts_), {}}), each.size);
     }
   }
 
@@ -83,8 +83,8 @@ class basic_recipe_launch {
     const pass_use in_lane(targets, inputs);
     const pass_use elsewhere({}, tables);
     fill_parameters();
-    launch_formula(where_, make_plan(recipe_.extents, targets, inputs), *recipe_.kernels, parts_,
-                   recipe_.may_pack);
+    launch_formula(where_, make_plan(recipe_.extents, targets, inputs), *recipe_.kernels,
+                   span_of(parts_), recipe_.may_pack);
   }
 
   void store_and_reduce(const std::vector<array_ref>& targets) {
@@ -102,7 +102,7 @@ class basic_recipe_launch {
     }
     simplify(loops, 1);
     const reduction_plan work{std::move(loops)};
-    launch_reduction(where_, work, recipe_.reduction, *recipe_.kernels, parts_,
+    launch_reduction(where_, work, recipe_.reduction, *recipe_.kernels, span_of(parts_),
                      is_joint ? host_echo{} : expect_echo(results[0]));
     count_kernel();
   }
