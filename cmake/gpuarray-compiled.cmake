@@ -16,6 +16,9 @@ function(_gpuarray_add_compiled)
   _gpuarray_add_definitions(gpuarray_compiled)
   target_link_libraries(gpuarray_compiled PUBLIC gpuarray::gpuarray PRIVATE gpuarray::exact_math)
   set_target_properties(gpuarray_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+  # In such code, g++ would not inline one of the library's functions into another.
+  target_compile_options(gpuarray_compiled PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
   # Imported, so that a consumer can export a library that links it.
   add_library(gpuarray::compiled INTERFACE IMPORTED GLOBAL)

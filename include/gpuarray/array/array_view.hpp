@@ -14,6 +14,7 @@ class array_view : public gpu_array<T> {
  public:
   array_view(detail::array_ref ref, detail::access key) : gpu_array<T>(std::move(ref), key) {}
   array_view(detail::handle&& bound, detail::access key) : gpu_array<T>(std::move(bound), key) {}
+  array_view(const detail::view_recipe& made, detail::access key) : gpu_array<T>(made, key) {}
   array_view(const array_view&) = default;
   array_view(array_view&&) noexcept = default;
   ~array_view() = default;
@@ -29,7 +30,8 @@ class array_view : public gpu_array<T> {
       const gpuarray::shape given = source.shape();
       const detail::array_ref& target = detail::target_of(std::move(*this));
       detail::evaluator::write<stored>({&target, 1}, std::move(source));
-      return detail::as_expression(gpu_array<T>(detail::without_repeats(target, given), {}));
+      return detail::make_expression(detail::array_arg<stored>{},
+                                     detail::without_repeats(target, given));
     } else {
       auto source = detail::right_side<stored>(values);
       detail::evaluator::write<stored>({&detail::target_of(std::move(*this)), 1},

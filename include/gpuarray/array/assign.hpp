@@ -30,6 +30,16 @@ auto as_results(Xs&&... xs) {
                                               std::forward<Xs>(xs)...);
 }
 
+/// `right_side`, for an argument of `as_results`, which need not be an expression.
+template <class K, class X>
+decltype(auto) as_argument(X&& x) {
+  if constexpr (array_like<X>) {
+    return std::forward<X>(x);
+  } else {
+    return right_side<K>(x);
+  }
+}
+
 /// Shares an array, and evaluates an expression.
 template <array_like X>
 array_of_t<X> as_array(X&& x) {
@@ -63,7 +73,7 @@ class [[nodiscard]] tied_arrays {
     std::apply(
         [&](auto&&... each) {
           evaluator::write<Ks...>(
-              targets_, as_results(right_side<Ks>(std::forward<decltype(each)>(each))...));
+              targets_, as_results(as_argument<Ks>(std::forward<decltype(each)>(each))...));
         },
         std::move(values));
   }

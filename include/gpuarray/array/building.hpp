@@ -103,7 +103,9 @@ decltype(auto) term_of(const X& x) {
 /// Operands are moved out of a temporary, so that `a = f(a)` can tell that nothing else sees `a`.
 template <class X>
 void add_operands(tree_builder& builder, X&& x) {
-  if constexpr (array_handle<X> && std::is_reference_v<X>) {
+  if constexpr (is_same<X, array_ref>) {
+    builder.add(std::forward<X>(x));
+  } else if constexpr (array_handle<X> && std::is_reference_v<X>) {
     builder.add(lent_elements(x));  // a named scalar stays as it is when its array is written
   } else if constexpr (array_handle<X>) {
     builder.add(access::ref(std::forward<X>(x)));

@@ -65,13 +65,13 @@ struct evaluator {
   }
 
   template <class K, class Term>
-  static void rebind(array_ref& handle, expression<Term> values) {
+  static void rebind(array_ref& handle, expression<Term>&& values) {
     if constexpr (check_storable<K, typename Term::type>())
       run_and_rebind(lower<K>(values), handle);
   }
 
   template <class... Ks, class Term>
-  static void write(std::span<const array_ref> targets, expression<Term> values) {
+  static void write(std::span<const array_ref> targets, expression<Term>&& values) {
     if constexpr (check_all_storable<Ks...>(static_cast<const typename Term::type*>(nullptr))) {
       const loop_pair copiers[] = {copier_of<Ks>...};
       run_in_place(lower<Ks...>(values), targets, copiers);

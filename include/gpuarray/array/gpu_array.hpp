@@ -70,6 +70,7 @@ class gpu_array : public detail::sealed::call_item_for_a_number<std::decay_t<T>>
   gpu_array() : handle_(item_size) {}
   gpu_array(detail::array_ref ref, detail::access /*key*/) : handle_(std::move(ref)) {}
   gpu_array(detail::handle&& bound, detail::access /*key*/) : handle_(std::move(bound)) {}
+  gpu_array(const detail::view_recipe& made, detail::access /*key*/) : handle_(made) {}
   gpu_array(const gpu_array&) = default;
   gpu_array(gpu_array&&) noexcept = default;
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): `rebind` takes a copy
@@ -303,9 +304,9 @@ class gpu_array : public detail::sealed::call_item_for_a_number<std::decay_t<T>>
   /// The same bytes as another type. If its size differs, so does the last axis.
   template <class U>
   array_view<U> view() const {
-    detail::handle result = handle_.viewed(
+    detail::handle result(handle_.viewed(
         [](const detail::layout& elements) { return detail::reinterpreted(elements, sizeof(U)); },
-        named);
+        named));
     detail::require_aligned(result.read(), alignof(U));
     return {std::move(result), {}};
   }

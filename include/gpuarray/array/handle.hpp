@@ -60,11 +60,22 @@ template <class X>
 inline constexpr naming naming_of =
     std::is_lvalue_reference_v<X> ? naming::named : naming::temporary;
 
+class handle;
+
+/// What a view is made from. An array takes it as it is, which saves moving a handle.
+struct view_recipe {
+  const handle& whole;
+  const array_ref& elements;
+  layout part;
+  naming how;
+};
+
 /// Its const members change where a scalar's value lies, but never the value.
 class handle {
  public:
   explicit handle(std::int64_t item_size);
   explicit handle(array_ref elements);
+  explicit handle(const view_recipe& made);
   handle(const handle& other);
   /// A capture leaves the handles from outside as they are, so it copies their values.
   handle(handle&& other) noexcept;
@@ -109,12 +120,9 @@ class handle {
 
   /// Another view of the same elements. `change` maps a layout to that of the view.
   template <class Change>
-  handle viewed(const Change& change, naming how) const {
-    if (!is_element() && (how == naming::named || !writes_to_source_)) settled();
-    const array_ref& whole = read();
-    handle result(whole, change(whole.view));
-    if (is_value()) result.become_view_of_value(*this, how);
-    return result;
+  view_recipe viewed(const Change& change, naming how) const {
+    const array_ref& elements = elements_to_view(how);
+    return {*this, elements, change(elements.view), how};
   }
 
   /// Makes this view of rank 0 what `a(i)` is.
@@ -126,7 +134,8 @@ class handle {
   static handle& as_temporary(handle&& copy) { return static_cast<handle&>(copy); }
 
   handle(handle& other, stealing /*tag*/) noexcept;
-  handle(const array_ref& whole, const layout& part);
+
+  const array_ref& elements_to_view(naming how) const;
 
   bool is_scalar() const { return ref_.kind.is_scalar && ref_.view.rank() == 0; }
   bool is_element() const { return ref_.kind.is_element; }

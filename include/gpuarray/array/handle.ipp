@@ -9,8 +9,10 @@ GPUARRAY_DETAIL_DEFINE handle::handle(std::int64_t item_size) { ref_.view.item_s
 
 GPUARRAY_DETAIL_DEFINE handle::handle(array_ref elements) : ref_(std::move(elements)) {}
 
-GPUARRAY_DETAIL_DEFINE handle::handle(const array_ref& whole, const layout& part)
-    : ref_(whole.with(part)) {}
+GPUARRAY_DETAIL_DEFINE handle::handle(const view_recipe& made)
+    : ref_(made.elements.with(made.part)) {
+  if (made.whole.is_value()) become_view_of_value(made.whole, made.how);
+}
 
 GPUARRAY_DETAIL_DEFINE handle::handle(const handle& other)
     : ref_(other.is_scalar() ? other.read() : other.settled()) {
@@ -39,6 +41,12 @@ GPUARRAY_DETAIL_DEFINE void handle::rebind(handle other) {
 GPUARRAY_DETAIL_DEFINE array_ref& handle::read() const {
   if (!borrowed_) return ref_;
   return is_outside_capture() ? own() : borrowed_->current();
+}
+
+GPUARRAY_DETAIL_DEFINE const array_ref& handle::elements_to_view(naming how) const {
+  if (!borrowed_) return ref_;
+  if (!is_element() && (how == naming::named || !writes_to_source_)) settled();
+  return read();
 }
 
 GPUARRAY_DETAIL_DEFINE array_ref& handle::release() {

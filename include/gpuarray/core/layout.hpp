@@ -25,7 +25,11 @@ struct layout {
   /// The first element alone, to which a view adds its own axes.
   layout origin() const { return {{}, {}, offset, item_size}; }
 
-  friend bool operator==(const layout&, const layout&) = default;
+  /// Views of one array mostly differ in their offsets.
+  friend bool operator==(const layout& a, const layout& b) {
+    return a.offset == b.offset && a.item_size == b.item_size && a.extents == b.extents &&
+           a.steps == b.steps;
+  }
 };
 
 /// C order.
@@ -34,8 +38,8 @@ inline layout contiguous_layout(const shape& extents, std::int64_t item_size) {
   layout result{extents, extents, 0, item_size};
   std::int64_t step = 1;
   for (int axis = extents.size() - 1; axis >= 0; --axis) {
-    result.steps[axis] = step;
-    step *= std::max<std::int64_t>(extents[axis], 1);
+    result.steps.data()[axis] = step;
+    step *= std::max<std::int64_t>(extents.data()[axis], 1);
   }
   return result;
 }
@@ -44,8 +48,9 @@ inline bool is_contiguous(const layout& view) {
   if (view.size() == 0) return true;
   std::int64_t step = 1;
   for (int axis = view.rank() - 1; axis >= 0; --axis) {
-    if (view.extents[axis] != 1 && view.steps[axis] != step) return false;
-    step *= view.extents[axis];
+    const std::int64_t extent = view.extents.data()[axis];
+    if (extent != 1 && view.steps.data()[axis] != step) return false;
+    step *= extent;
   }
   return true;
 }
@@ -72,6 +77,7 @@ inline std::int64_t broadcast_step(const layout& view, int axis, int rank) {
 
 /// Whether `from` broadcasts to `to`, once any leading ones that `to` has no room for are dropped.
 inline bool fits_into(const shape& from, const shape& to) {
+  if (from == to) return true;
   for (int axis = -from.size(); axis < 0; ++axis) {
     if (from[axis] != 1 && (axis < -to.size() || from[axis] != to[axis])) return false;
   }
@@ -113,7 +119,8 @@ inline constexpr byte_range no_bytes{INT64_MAX, INT64_MIN};
 inline byte_range bytes_spanned(const layout& view) {
   byte_range range{view.offset, view.offset + view.item_size - 1};
   for (int axis = 0; axis < view.rank(); ++axis) {
-    const std::int64_t reach = (view.extents[axis] - 1) * view.steps[axis] * view.item_size;
+    const std::int64_t reach =
+        (view.extents.data()[axis] - 1) * view.steps.data()[axis] * view.item_size;
     (reach < 0 ? range.first : range.last) += reach;
   }
   return range;

@@ -62,7 +62,7 @@ class bounded_sum {
     return false;
   }
 
-  term terms_[2 * max_rank + 1] = {};
+  term terms_[2 * max_rank + 1];  // the first `count_`
   int count_ = 0;
   std::int64_t least_ = 0;
   int effort_ = 10'000;
@@ -70,7 +70,9 @@ class bounded_sum {
 
 /// For views whose offsets count from the same address. False is certain.
 inline bool may_overlap(const layout& a, const layout& b) {
-  if (a.size() == 0 || b.size() == 0 || !bytes_spanned(a).meets(bytes_spanned(b))) return false;
+  if (a.size() == 0 || b.size() == 0) return false;
+  if (a.offset == b.offset) return true;
+  if (!bytes_spanned(a).meets(bytes_spanned(b))) return false;
   bounded_sum difference;
   for (int axis = 0; axis < a.rank(); ++axis) {
     difference.add(a.steps[axis] * a.item_size, 0, a.extents[axis] - 1);
@@ -82,9 +84,22 @@ inline bool may_overlap(const layout& a, const layout& b) {
   return difference.may_fall_in(gap - a.item_size + 1, gap + b.item_size - 1);
 }
 
+/// Whether each axis steps past all that the later ones span, as in a slice of an array in C order.
+inline bool has_nested_axes(const layout& view) {
+  std::int64_t span = 0;
+  for (int axis = view.rank() - 1; axis >= 0; --axis) {
+    const std::int64_t extent = view.extents.data()[axis];
+    if (extent == 1) continue;
+    const std::int64_t step = magnitude(view.steps.data()[axis]);
+    if (step <= span) return false;
+    span += (extent - 1) * step;
+  }
+  return true;
+}
+
 /// False is certain.
 inline bool may_overlap_itself(const layout& view) {
-  if (is_contiguous(view)) return false;
+  if (view.size() == 0 || has_nested_axes(view)) return false;
   // Two indices that collide differ first on some axis.
   for (int first = 0; first < view.rank(); ++first) {
     if (view.extents[first] == 1) continue;

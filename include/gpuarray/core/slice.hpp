@@ -140,8 +140,8 @@ inline void add_sliced_axis(layout& result, const index_item& item, std::int64_t
   };
   const std::int64_t start = clamped(item.start, forward ? low : high);
   const std::int64_t stop = clamped(item.stop, forward ? high : low);
-  const std::int64_t length =
-      divide_up(std::max<std::int64_t>(forward ? stop - start : start - stop, 0), magnitude(step));
+  const std::int64_t distance = std::max<std::int64_t>(forward ? stop - start : start - stop, 0);
+  const std::int64_t length = step == 1 ? distance : divide_up(distance, magnitude(step));
   if (length > 0) result.offset += start * stride * result.item_size;
   // A step that is never taken may be too large to multiply.
   result.add_axis(length, length > 1 ? stride * step : stride);
@@ -161,9 +161,11 @@ inline layout indexed(const layout& view, std::span<const index_item> items) {
   }
 
   layout result = view.origin();
+  const std::int64_t* const extents = view.extents.data();
+  const std::int64_t* const steps = view.steps.data();
   int axis = 0;
   const auto keep_axes = [&](int count) {
-    for (; count > 0; --count, ++axis) result.add_axis(view.extents[axis], view.steps[axis]);
+    for (; count > 0; --count, ++axis) result.add_axis(extents[axis], steps[axis]);
   };
   for (const index_item& item : items) {
     if (item.kind == form::rest) {
@@ -171,10 +173,10 @@ inline layout indexed(const layout& view, std::span<const index_item> items) {
     } else if (item.kind == form::new_axis) {
       result.add_axis(1, 0);
     } else if (item.kind == form::range) {
-      add_sliced_axis(result, item, view.extents[axis], view.steps[axis]);
+      add_sliced_axis(result, item, extents[axis], steps[axis]);
       ++axis;
     } else {
-      const std::int64_t extent = view.extents[axis];
+      const std::int64_t extent = extents[axis];
       const std::int64_t length = item.kind == form::window ? item.stop.value : 1;
       const std::int64_t places =
           item.kind == form::window ? starts_of_window(length, extent, axis) : extent;
@@ -182,8 +184,8 @@ inline layout indexed(const layout& view, std::span<const index_item> items) {
       const std::int64_t place = index < 0 ? index + extent : index;
       if (place < 0 || place >= places)
         refuse_index(name_of_index(message({index}), length), axis, extent);
-      if (length > 0) result.offset += place * view.steps[axis] * view.item_size;
-      if (item.kind == form::window) result.add_axis(length, view.steps[axis]);
+      if (length > 0) result.offset += place * steps[axis] * view.item_size;
+      if (item.kind == form::window) result.add_axis(length, steps[axis]);
       ++axis;
     }
   }

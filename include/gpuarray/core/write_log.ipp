@@ -52,6 +52,7 @@ GPUARRAY_DETAIL_DEFINE std::shared_ptr<reading> write_log::spare_reading() {
     drop_unused();
     readings_.reserve(2 * readings_.size());
   }
+  if (readings_.empty()) readings_.reserve(spares);
   return readings_.emplace_back(std::make_shared<reading>());
 }
 

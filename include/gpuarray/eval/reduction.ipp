@@ -161,6 +161,7 @@ class reduction_results {
 
 GPUARRAY_DETAIL_DEFINE void resolve_reductions(std::span<operand> inputs,
                                                const shared_pass& together) {
+  if (std::none_of(inputs.begin(), inputs.end(), deferred_in)) return;
   reduction_results results;
   results.share(inputs, together);
   results.resolve(inputs);

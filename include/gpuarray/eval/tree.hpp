@@ -53,7 +53,7 @@ struct frame {
 
 /// Gives `whole` that device, or throws if it has another.
 inline void place_on(frame& whole, device where) {
-  if (whole.where) require_same_device(*whole.where, where);
+  if (whole.where && *whole.where != where) require_same_device(*whole.where, where);
   whole.where = where;
 }
 
@@ -62,7 +62,8 @@ class tree_builder {
  public:
   tree_builder(frame& whole, operand* inputs) : whole_(whole), next_(inputs) {}
 
-  void add(array_ref array);
+  void add(const array_ref& array);
+  void add(array_ref&& array);
 
   void add(const frame& part, std::span<const operand> inputs);
 
@@ -75,6 +76,9 @@ class tree_builder {
   }
 
  private:
+  /// Makes the next operand ready for `array`.
+  operand& start_reading(const array_ref& array);
+
   void widen(const frame& part);
 
   void widen(const shape& extents);

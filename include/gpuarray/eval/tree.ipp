@@ -11,7 +11,7 @@ GPUARRAY_DETAIL_DEFINE void narrow_reading(operand& input) {
   if (!log.was_written(*input.since, input.view)) input.since = log.watch(input.view);
 }
 
-GPUARRAY_DETAIL_DEFINE void tree_builder::add(array_ref array) {
+GPUARRAY_DETAIL_DEFINE operand& tree_builder::start_reading(const array_ref& array) {
   widen(array.view.extents);
   if (array.memory) {
     place_on(whole_, array.memory->where);
@@ -19,7 +19,15 @@ GPUARRAY_DETAIL_DEFINE void tree_builder::add(array_ref array) {
       next_->since = array.memory->writes.watch(array.view, current_capture());
     }
   }
-  next_++->take(array);
+  return *next_++;
+}
+
+GPUARRAY_DETAIL_DEFINE void tree_builder::add(const array_ref& array) {
+  start_reading(array).share(array);
+}
+
+GPUARRAY_DETAIL_DEFINE void tree_builder::add(array_ref&& array) {
+  start_reading(array).take(array);
 }
 
 GPUARRAY_DETAIL_DEFINE void tree_builder::add(const frame& part, std::span<const operand> inputs) {
@@ -34,12 +42,13 @@ GPUARRAY_DETAIL_DEFINE void tree_builder::take(const frame& part, std::span<oper
       *next_++ = input;
       continue;
     }
-    next_->since = std::move(input.since);
-    next_->table = std::move(input.table);
-    next_->feeds_check = input.feeds_check;
-    next_->drawn_in = input.drawn_in;
-    next_->is_position = std::exchange(input.is_position, false);  // marks it as moved from
-    next_++->take(input);
+    operand& added = *next_++;  // new, so a swap moves
+    added.since.swap(input.since);
+    added.table.swap(input.table);
+    added.feeds_check = input.feeds_check;
+    added.drawn_in = input.drawn_in;
+    added.is_position = std::exchange(input.is_position, false);  // marks it as moved from
+    added.take(input);
   }
 }
 

@@ -56,6 +56,8 @@ struct array_ref {
 
   /// Move assignment from another handle, without the temporary.
   void take(array_ref& other) noexcept;
+  /// The same for a copy.
+  void share(const array_ref& other) noexcept;
 
   /// Follows the same values to where `other` has them, which is no rebinding.
   void relocate(const array_ref& other) noexcept {

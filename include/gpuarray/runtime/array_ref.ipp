@@ -6,6 +6,15 @@
 
 namespace gpuarray::detail {
 
+// These two are rare. Inlined, they would slow the members that a statement calls dozens of times.
+GPUARRAY_DETAIL_NOINLINE inline void note_move(handle_watch& watch, const array_ref& to) noexcept {
+  watch.successor = to.watched();
+}
+
+GPUARRAY_DETAIL_NOINLINE inline void note_end(handle_watch& watch, const array_ref& gone) noexcept {
+  watch = {nullptr, std::move(watch.successor), gone.memory.get(), gone.view};
+}
+
 GPUARRAY_DETAIL_DEFINE array_ref::array_ref() noexcept : born(birth(0)) {}
 
 GPUARRAY_DETAIL_DEFINE array_ref::array_ref(std::shared_ptr<buffer> owner, const layout& elements,
@@ -17,8 +26,8 @@ GPUARRAY_DETAIL_DEFINE array_ref::array_ref(const array_ref& other) noexcept
 
 GPUARRAY_DETAIL_DEFINE array_ref::array_ref(array_ref&& other) noexcept
     : view(other.view), born(other.birth_of_copy()) {
-  memory = std::move(other.memory);
-  if (other.watch_ && active_recorder == nullptr) other.watch_->successor = watched();
+  memory.swap(other.memory);
+  if (other.watch_ && active_recorder == nullptr) note_move(*other.watch_, *this);
   leave(other);
 }
 
@@ -27,12 +36,12 @@ GPUARRAY_DETAIL_DEFINE array_ref& array_ref::operator=(array_ref other) noexcept
   view = other.view;
   born = other.born;
   if (watch_) watch_->successor.reset();
-  if (other.watch_) other.watch_->successor = watched();
+  if (other.watch_) note_move(*other.watch_, *this);
   return *this;
 }
 
 GPUARRAY_DETAIL_DEFINE array_ref::~array_ref() {
-  if (watch_) *watch_ = {nullptr, std::move(watch_->successor), memory.get(), view};
+  if (watch_) note_end(*watch_, *this);
 }
 
 GPUARRAY_DETAIL_DEFINE void array_ref::take(array_ref& other) noexcept {
@@ -40,6 +49,12 @@ GPUARRAY_DETAIL_DEFINE void array_ref::take(array_ref& other) noexcept {
   memory = std::move(other.memory);
   view = other.view;
   leave(other);
+}
+
+GPUARRAY_DETAIL_DEFINE void array_ref::share(const array_ref& other) noexcept {
+  born = other.birth_of_copy();
+  memory = other.memory;
+  view = other.view;
 }
 
 GPUARRAY_DETAIL_DEFINE std::shared_ptr<handle_watch> array_ref::watched() const {

@@ -172,18 +172,20 @@ inline int axis_to_split(const plan& loops, std::int64_t limit, split_axes axes)
     if (has_axis(axes.cut, axis) && loops.extent[axis] > 1) outermost = axis;
   }
   for (const plan_operand& operand : loops.operands) {
+    const auto reach = [&](int axis) {
+      return (loops.extent[axis] - 1) * magnitude(operand.stride[axis]);
+    };
     std::int64_t span = 0;
-    std::int64_t longest = 0;
-    int longest_axis = -1;
     for (int axis = 0; axis < loops.rank; ++axis) {
-      const std::int64_t reach = (loops.extent[axis] - 1) * magnitude(operand.stride[axis]);
-      if (has_axis(axes.measured, axis)) span += reach;
-      if (has_axis(axes.cut, axis) && reach > longest) {
-        longest = reach;
-        longest_axis = axis;
-      }
+      if (has_axis(axes.measured, axis)) span += reach(axis);
     }
-    if (span * operand.item_size >= 2 * limit) return longest_axis;
+    if (span * operand.item_size < 2 * limit) continue;
+    int longest = -1;
+    for (int axis = 0; axis < loops.rank; ++axis) {
+      if (has_axis(axes.cut, axis) && reach(axis) > (longest < 0 ? 0 : reach(longest)))
+        longest = axis;
+    }
+    return longest;
   }
   return size > limit ? outermost : -1;
 }

@@ -29,6 +29,10 @@ class reduction_launch {
   /// Where one result has too many elements for a launch, they are taken in stretches. A stretch
   /// leaves half of a launch's reach to the kept axes.
   void run() {
+    if (axis_to_split(whole_.loops, launch_limit / 2, {}) < 0) {
+      stretches_ = 1;
+      return launch(whole_.loops, 0);
+    }
     const unsigned reduced = whole_.reduced_axes();
     const auto for_each_stretch = [&](const auto& visit) {
       for_each_piece(whole_.loops, launch_limit / 2, {reduced, reduced}, visit);

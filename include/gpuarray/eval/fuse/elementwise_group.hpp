@@ -39,6 +39,7 @@ class basic_elementwise_group final : public step_group {
     kernel_set& kernels = find_kernels();
     const std::vector<int>& read = kernels.parts[0].inputs;
     std::vector<array_ref> targets;
+    targets.reserve(run_.values.size());
     for (const lane_run::value& each : run_.values) {
       if (run_.is_stored(each)) targets.push_back(*each.array);
     }

@@ -37,6 +37,8 @@ struct waiting_steps {
   bool can_compile;
   /// A pass that offers nothing may say why here.
   const char* refusal = "no pass joins it to the next step";
+  /// The steps of the best offer so far. One that has no more is of no use.
+  std::size_t offered = 1;
 };
 
 /// Offers a group that starts with the first of at least two steps, or gives null. It changes

@@ -72,6 +72,12 @@ class basic_lane_run {
   /// For a step without an obstacle.
   void take_next() {
     const step& next = waiting_[size_];
+    if (size_ == 0) {
+      constexpr std::size_t usual_count = 16;
+      values.reserve(usual_count);
+      loads.reserve(usual_count);
+      sources.reserve(usual_count);
+    }
     for (const operand& input : next.inputs) sources.push_back(source_of(input));
     if (!overwrites_targets(next)) {
       old_values_.push_back(std::make_shared<const operand>(operand{next.targets[0]}));

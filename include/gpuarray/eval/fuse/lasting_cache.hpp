@@ -14,11 +14,12 @@ namespace gpuarray::detail {
 template <class OnDemand = void>
 class basic_number_key {
  public:
+  explicit basic_number_key(std::size_t usual_words = 64) { words_.reserve(usual_words); }
+
   void add(std::int64_t number) { words_.push_back(number); }
   void add_all(std::span<const std::int64_t> numbers) {
     words_.insert(words_.end(), numbers.begin(), numbers.end());
   }
-  void reserve(std::size_t count) { words_.reserve(count); }
   void add_address(const void* object) { add(reinterpret_cast<std::intptr_t>(object)); }
 
   friend bool operator<(const basic_number_key& a, const basic_number_key& b) {
@@ -50,5 +51,24 @@ class basic_lasting_cache {
   std::map<number_key, void*> entries_;
 };
 using lasting_cache = basic_lasting_cache<>;
+
+/// The one `Value` for an address, which `make()` gives if it is new. Passes ask for each step that
+/// they look at, so a recent one takes no lock.
+template <class Value, class Make>
+const Value& lasting_value_for(const void* address, const Make& make) {
+  struct entry {
+    const void* address;
+    const Value* value;
+  };
+  constexpr std::size_t places = 61;
+  static constinit thread_local entry recent[places] = {};
+  entry& known = recent[reinterpret_cast<std::uintptr_t>(address) / 8 % places];
+  if (known.address == address) return *known.value;
+  static auto& all = *new lasting_cache;
+  number_key key(1);
+  key.add_address(address);
+  known = {address, &all.find(key, make)};
+  return *known.value;
+}
 
 }  // namespace gpuarray::detail

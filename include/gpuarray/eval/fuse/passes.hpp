@@ -22,7 +22,8 @@ std::unique_ptr<step_group> best_group(waiting_steps& waiting) {
   for (const fusion_pass pass : passes) {
     std::unique_ptr<step_group> offer = pass(waiting);
     if (offer && (!best || offer->steps.size() > best->steps.size())) best = std::move(offer);
-    if (best && best->steps.size() == waiting.steps.size()) break;
+    if (best) waiting.offered = best->steps.size();
+    if (waiting.offered == waiting.steps.size()) break;
   }
   return best;
 }

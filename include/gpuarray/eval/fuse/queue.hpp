@@ -23,8 +23,10 @@ struct queue_policy {
   /// The device idles while the first steps are queued, so they are few. Each time that the queue
   /// is full, it may grow to twice the length.
   static constexpr std::size_t first_steps = 128;
-  /// About 4 MB of the host's memory. A longer group would save no more launches worth having.
-  static constexpr std::size_t most_steps = 2048;
+  /// About 1 MB. Steps that have left the host's cache cost more than the launches that they save.
+  static constexpr std::size_t most_steps = 512;
+  /// Only a replay's launches count, and a longer group would save no more that are worth having.
+  static constexpr std::size_t most_captured_steps = 2048;
   /// A full queue is cut at a chance place, where temporaries are still named, and that would need
   /// kernels of its own. So no group takes the last steps, and none starts just before those.
   static constexpr std::size_t unsettled_steps = 16;
@@ -48,7 +50,7 @@ class basic_thread_queue final : public step_queue {
     const std::lock_guard lock(queue->mutex_);
     queue->recorder_ = active_recorder;
     queue->outer_ = std::exchange(active_queue, queue);
-    queue->limit_ = active_recorder != nullptr ? policy::most_steps : policy::first_steps;
+    queue->limit_ = active_recorder != nullptr ? policy::most_captured_steps : policy::first_steps;
     queue->prints_ = prints_groups();
   }
 
@@ -77,7 +79,7 @@ class basic_thread_queue final : public step_queue {
     const device where = targets[0].where();
     if (where != frame_.where) launch_locked("another device");
     if (count_ >= limit_) {
-      limit_ = std::min(2 * limit_, policy::most_steps);
+      if (limit_ < policy::most_steps) limit_ *= 2;
       launch_locked("the queue is full", policy::unsettled_steps);
     }
     if (count_ == 0) frame_ = {where, stream_on(where), nullptr};

@@ -51,6 +51,16 @@ struct basic_chain_layout {
             work.reduction->on_gpu.state_size <= chain_policy::most_state_bytes);
   }
 
+  /// A bound on `ns` that needs no layout.
+  static double least_ns(const step& work, const gpu_rates& gpu) {
+    std::int64_t instructions = step_code::of(work).instructions(gpu);
+    for (std::size_t slot = 0; slot < operand_count(work); ++slot) {
+      instructions += std::min<std::int64_t>(coalesced(operand_of(work, slot).view.item_size),
+                                             chain_costs::scattered_operand);
+    }
+    return time_of(work, instructions);
+  }
+
   basic_chain_layout(const step& work, const gpu_rates& gpu)
       : loops(work.extents, 0, operand_count(work)) {
     for (int slot = 0; slot < loops.count(); ++slot) {
@@ -60,22 +70,30 @@ struct basic_chain_layout {
     const bool is_reduction = work.kind == step_kind::reduction;
     simplify(loops, is_reduction ? 1 : 0);
     if (loops.rank > 2 || axis_to_split(loops, INT_MAX / 4, {}) >= 0) return;
-    const std::int64_t size = loops.size();
     is_reduction ? lay_out_reduction() : lay_out_rows();
     // A reduction without lanes has its threads go down the results.
     const int along = is_reduction && fold.lane_shift == 0 ? 1 : 0;
     std::int64_t instructions = step_code::of(work).instructions(gpu);
     for (const plan_operand& each : loops.operands) {
       const bool is_scattered = !each.is_position && magnitude(each.stride[along]) > 2;
-      instructions += is_scattered ? chain_costs::scattered_operand
-                                   : chain_costs::coalesced_word * divide_up(each.item_size, 4);
+      instructions += is_scattered ? chain_costs::scattered_operand : coalesced(each.item_size);
     }
-    ns = (is_reduction ? chain_costs::reducing_link_ns : chain_costs::link_ns) +
-         static_cast<double>(size * instructions) / gpu_rates::instructions_per_ns;
+    ns = time_of(work, instructions);
   }
 
  private:
   static constexpr std::int64_t most_threads = chain_policy::most_threads;
+
+  static std::int64_t coalesced(std::int64_t item_size) {
+    return chain_costs::coalesced_word * divide_up(item_size, 4);
+  }
+
+  static double time_of(const step& work, std::int64_t instructions) {
+    const bool is_reduction = work.kind == step_kind::reduction;
+    return (is_reduction ? chain_costs::reducing_link_ns : chain_costs::link_ns) +
+           static_cast<double>(element_count(work.extents) * instructions) /
+               gpu_rates::instructions_per_ns;
+  }
 
   void lay_out_rows() {
     threads = std::min(loops.size(), most_threads);
@@ -148,6 +166,24 @@ using chain_kernels = basic_chain_kernels<>;
 template <class OnDemand = void>
 class basic_chain_group final : public step_group {
  public:
+  /// False if even the quickest links could not make it the best offer.
+  static bool may_win(const waiting_steps& waiting) {
+    const std::span<const step> needed = waiting.steps.first(waiting.offered + 1);
+    if (!std::all_of(needed.begin(), needed.end(), chain_layout::may_suit)) return false;
+    const gpu_rates& gpu = state_of<gpu_rates>(waiting.where);
+    double saved = -gpu_rates::launch_ns();
+    std::size_t group_start = 0;
+    for (std::size_t count = 0; count < waiting.steps.size(); ++count) {
+      const step& next = waiting.steps[count];
+      if (count >= needed.size() && !chain_layout::may_suit(next)) break;
+      if (starts_group(waiting.steps, count, group_start)) saved += gpu_rates::launch_ns();
+      saved -= chain_layout::least_ns(next, gpu);
+      if (saved > 0) return true;
+      if (saved < -most_loss()) break;
+    }
+    return false;
+  }
+
   /// Takes the first steps for as long as that saves time.
   explicit basic_chain_group(const waiting_steps& waiting)
       : step_group(waiting.steps.first(0), "a chain in one block"), waiting_(waiting.steps) {
@@ -161,14 +197,9 @@ class basic_chain_group final : public step_group {
       const chain_layout laid(next, gpu);
       if (laid.threads == 0) break;
       const std::size_t count = order_.size();
-      if (count == 0 ||
-          needs_own_launch(waiting_.subspan(group_start, count - group_start), next)) {
-        group_start = count;
-        saved += gpu_rates::launch_ns();
-      }
+      if (starts_group(waiting_, count, group_start)) saved += gpu_rates::launch_ns();
       saved -= laid.ns;
-      // A slow step is still worth its place between quick ones, up to the launches around it.
-      if (saved < most_saved - 2 * gpu_rates::launch_ns()) break;
+      if (saved < most_saved - most_loss()) break;
       if (!add(next, laid)) {
         boundary = "the chain is full";
         break;
@@ -236,16 +267,22 @@ class basic_chain_group final : public step_group {
            work.reach[0] == 1;
   }
 
-  /// Steps of one shape share a kernel anyway, unless one reads or writes across the lanes.
-  static bool needs_own_launch(std::span<const step> group, const step& next) {
-    for (const step& earlier : group) {
+  /// A slow step is still worth its place between quick ones, up to the launches around it.
+  static double most_loss() { return 2 * gpu_rates::launch_ns(); }
+
+  /// Whether a step would need a launch of its own, in which case it becomes `group_start`. Steps
+  /// of one shape share a kernel anyway, unless one reads or writes across the lanes.
+  static bool starts_group(std::span<const step> all, std::size_t index, std::size_t& group_start) {
+    const step& next = all[index];
+    for (const step& earlier : all.subspan(group_start, index - group_start)) {
       if (earlier.kind != step_kind::elementwise || next.kind != step_kind::elementwise ||
           earlier.extents != next.extents || crosses_lanes(earlier, next) ||
           crosses_lanes(next, earlier)) {
-        return true;
+        group_start = index;
+        break;
       }
     }
-    return false;
+    return group_start == index;
   }
 
   static bool crosses_lanes(const step& writer, const step& other) {
@@ -259,7 +296,9 @@ class basic_chain_group final : public step_group {
   }
 
   static bool is_same_statement(const step& a, const step& b) {
-    if (code_identity(a) != code_identity(b)) return false;
+    if (a.targets[0].memory != b.targets[0].memory || code_identity(a) != code_identity(b)) {
+      return false;
+    }
     for (std::size_t slot = 0; slot < operand_count(a); ++slot) {
       const array_ref& first = operand_of(a, slot);
       const array_ref& second = operand_of(b, slot);
@@ -328,10 +367,7 @@ class basic_chain_group final : public step_group {
 
 template <class OnDemand = void>
 std::unique_ptr<step_group> chain_small_steps(waiting_steps& waiting) {
-  if (!waiting.can_compile || !chain_layout::may_suit(waiting.steps[0]) ||
-      !chain_layout::may_suit(waiting.steps[1])) {
-    return nullptr;
-  }
+  if (!waiting.can_compile || !basic_chain_group<OnDemand>::may_win(waiting)) return nullptr;
   auto group = std::make_unique<basic_chain_group<OnDemand>>(waiting);
   if (group->steps.size() < 2) return nullptr;
   return group;

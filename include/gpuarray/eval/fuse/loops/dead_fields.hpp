@@ -18,9 +18,13 @@ class basic_dead_fields {
   basic_dead_fields(const rolled_loop& loop, const stencil_grid& grid) : loop_(loop), grid_(grid) {}
 
   void find() {
+    region old;  // these keep their memory
+    region reached;
+    lengths_.reserve(grid_.fields.size() * grid_.steps.size());
     for (std::size_t field = 0; field < grid_.fields.size(); ++field) {
       for (std::size_t first = 0; first < grid_.steps.size(); ++first) {
-        lengths_.push_back(grid_.is_temporary(grid_.fields[field]) ? never : follow(field, first));
+        lengths_.push_back(
+            grid_.is_temporary(grid_.fields[field]) ? never : follow(field, first, old, reached));
       }
     }
   }
@@ -58,11 +62,11 @@ class basic_dead_fields {
 
   /// How many steps it takes until no cell depends on the field's old values. Boundaries often copy
   /// an old corner, and then overwrite it.
-  std::size_t follow(std::size_t field, std::size_t first) const {
-    region old{grid_.fields[field].written};
+  std::size_t follow(std::size_t field, std::size_t first, region& old, region& reached) const {
+    old.assign(1, grid_.fields[field].written);
     for (std::size_t count = 0; count < grid_.steps.size() && old.size() <= most_boxes; ++count) {
       const stencil_grid::placed_step& placed = grid_.steps[(first + count) % grid_.steps.size()];
-      region reached;
+      reached.clear();
       bool is_written = false;
       for (const std::size_t each : placed.operands) {
         const stencil_grid::access& own = grid_.accesses[each];
@@ -79,7 +83,7 @@ class basic_dead_fields {
       if (!is_written) continue;
       for (const sweep_box& box : old) add_outside(reached, box, placed.box);
       if (reached.empty()) return count + 1;
-      old = std::move(reached);
+      old.swap(reached);
     }
     return never;
   }

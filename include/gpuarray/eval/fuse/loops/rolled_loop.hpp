@@ -25,6 +25,8 @@ struct loop_operand {
   std::size_t maker = none;
   /// How many passes earlier the temporary was made. Until then the operand is any array.
   std::size_t age = 0;
+  /// In the first pass that is like all later ones.
+  const array_ref* model = nullptr;
 
   bool is_temporary() const { return maker != none; }
 };
@@ -71,8 +73,7 @@ class basic_rolled_loop {
   const array_ref& array_of(const loop_operand& each, std::size_t pass) const {
     return operand_of(step_at(each.step, pass), each.slot);
   }
-  /// In the first pass that is like all later ones.
-  const array_ref& array_of(const loop_operand& each) const { return array_of(each, each.age); }
+  const array_ref& array_of(const loop_operand& each) const { return *each.model; }
 
   const step_code& code_of(std::size_t index) const { return *codes_[index]; }
   bool has_changing_terms() const { return changing_terms_ != 0; }
@@ -158,7 +159,14 @@ class basic_rolled_loop {
   };
 
   static bool have_same_strides(const layout& a, const layout& b) {
-    return a.extents == b.extents && a.steps == b.steps && a.item_size == b.item_size;
+    if (a.rank() != b.rank() || a.item_size != b.item_size) return false;
+    for (int axis = 0; axis < a.rank(); ++axis) {
+      if (a.extents.data()[axis] != b.extents.data()[axis] ||
+          a.steps.data()[axis] != b.steps.data()[axis]) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static bool fills_buffer(const array_ref& target) {
@@ -177,6 +185,7 @@ class basic_rolled_loop {
 
   /// The last maker that filled the buffer of operand `index`.
   origin origin_of(std::size_t index, std::size_t pass) const {
+    if (makers_.empty()) return {};
     const buffer* memory = array_of(operands[index], pass).memory.get();
     for (std::size_t age = 0; age <= std::min(pass, most_age); ++age) {
       for (std::size_t each = makers_.size(); each-- > 0;) {
@@ -190,6 +199,9 @@ class basic_rolled_loop {
 
   /// Guesses the pattern from the first two passes, and the ages from a later one.
   bool classify(std::size_t later) {
+    std::size_t all = 0;
+    for (const step& work : waiting_.first(period)) all += operand_count(work);
+    operands.reserve(all);
     for (std::size_t index = 0; index < period; ++index) {
       const step& work = step_at(index);
       if (!can_repeat(work)) return false;
@@ -200,6 +212,7 @@ class basic_rolled_loop {
         loop_operand each{index, slot, slot < work.targets.size()};
         const array_ref& first = array_of(each, 0);
         const array_ref& second = array_of(each, 1);
+        each.model = &first;
         if (first.memory == second.memory) {
           each.advance = second.view.offset - first.view.offset;
         } else if (each.is_written && overwrites_targets(work) && fills_buffer(first)) {
@@ -215,6 +228,7 @@ class basic_rolled_loop {
       each.maker = found.maker;
       each.age = found.age;
       each.advance = 0;
+      each.model = &array_of(each, each.age);
       oldest_ = std::max(oldest_, each.age);
       if (each.is_written && each.age > 0) return false;
     }

@@ -118,13 +118,15 @@ class basic_loop_search {
   /// loop in the thread can do that, and only at a fixed place.
   static bool can_carry_inputs(std::span<const step> rest, std::size_t period) {
     const std::size_t last = (rolled_loop::least_passes - 1) * period;
+    bool goes_on = false;
     for (std::size_t slot = 0; slot < rest[0].inputs.size(); ++slot) {
       const operand& second = rest[period].inputs[slot];
       if (second.memory == rest[0].inputs[slot].memory) continue;
-      if (last >= rest.size() || !rolled_loop::have_same_form(rest[0], rest[last])) return false;
+      goes_on = goes_on || (last < rest.size() && rolled_loop::have_same_form(rest[0], rest[last]));
+      if (!goes_on) return false;
       if (second.view.offset == rest[last].inputs[slot].view.offset) continue;
-      for (const step& earlier : rest.first(period)) {
-        if (earlier.targets[0].memory == second.memory) return false;
+      for (std::size_t earlier = period; earlier-- > 0;) {
+        if (rest[earlier].targets[0].memory == second.memory) return false;
       }
     }
     return true;

@@ -44,7 +44,8 @@ inline std::size_t operand_count(const step& work) {
 
 /// A position has no memory.
 inline const array_ref& operand_of(const step& work, std::size_t slot) {
-  const std::size_t first_input = operand_count(work) - work.inputs.size();
+  if (slot == 0) return work.targets[0];
+  const std::size_t first_input = work.targets.size() + (work.loops.is_masked ? 1 : 0);
   if (slot >= first_input) return work.inputs[slot - first_input];
   return work.targets[work.loops.is_masked ? 0 : slot];
 }
@@ -70,16 +71,8 @@ template <class OnDemand = void>
 class basic_step_code {
  public:
   static const basic_step_code& of(const step& work) {
-    // A loop asks again and again, which should take no lock.
-    constexpr std::size_t places = 61;
-    static constinit thread_local const basic_step_code* recent[places] = {};
-    const void* identity = code_identity(work);
-    const basic_step_code*& known = recent[reinterpret_cast<std::uintptr_t>(identity) / 8 % places];
-    if (known != nullptr && known->identity_ == identity) return *known;
-    static auto& all = *new lasting_cache;
-    number_key key;
-    key.add_address(identity);
-    return *(known = &all.find(key, [&] { return new basic_step_code(work); }));
+    return lasting_value_for<basic_step_code>(code_identity(work),
+                                              [&] { return new basic_step_code(work); });
   }
 
   bool is_reduction() const { return !is_call() && family_.parts[0].is_reduction; }
@@ -128,7 +121,7 @@ class basic_step_code {
   }
 
  private:
-  explicit basic_step_code(const step& work) : identity_(code_identity(work)) {
+  explicit basic_step_code(const step& work) {
     if (work.kind == step_kind::call) {
       call_ = message({work.is_zeros() ? "zeroing_step<" : "copying_step<",
                        work.targets[0].view.item_size, ">"});
@@ -171,7 +164,6 @@ class basic_step_code {
     return static_cast<const std::byte*>(work.parameters()) + piece.from.offset;
   }
 
-  const void* identity_;
   std::string call_;  // the type of a step that has no formula
   family_facts family_{};
   formula graph_;

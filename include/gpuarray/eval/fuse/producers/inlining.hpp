@@ -122,7 +122,9 @@ class basic_inlining_plan {
   std::vector<piece_table> tables;
 
   basic_inlining_plan(std::span<const step> waiting, bool has_slow_doubles)
-      : steps(waiting), expanded_(waiting.size()), has_slow_doubles_(has_slow_doubles) {}
+      : steps(waiting), has_slow_doubles_(has_slow_doubles) {
+    expanded_.reserve(waiting.size());  // so that references stay valid
+  }
 
   const expanded_step& operator[](std::size_t index) const { return expanded_[index]; }
 
@@ -161,6 +163,7 @@ class basic_inlining_plan {
   };
 
   expanded_step& expansion(std::size_t index) {
+    if (index >= expanded_.size()) expanded_.resize(index + 1);
     expanded_step& own = expanded_[index];
     if (std::exchange(own.is_known, true)) return own;
     const step& one = steps[index];
@@ -223,6 +226,7 @@ class basic_inlining_plan {
 
   static void add_expansion(expanded_step& into, const expanded_step& added, bool is_in_lane,
                             int copies = 1) {
+    into.reads.reserve(into.reads.size() + added.reads.size());
     for (memory_read read : added.reads) {
       read = {read.array, read.is_in_lane && is_in_lane, true};
       const auto is_equal = [&](const memory_read& known) {
@@ -238,7 +242,7 @@ class basic_inlining_plan {
     into.has_inlined_across |= added.has_inlined_across;
   }
 
-  bool reads_from(const producer& made, const operand& array) const {
+  bool reads_from(const producer& made, const array_ref& array) const {
     const array_ref& target = steps[made.first].targets[0];
     return made.table.pieces().empty() ? may_meet(target, array) : array.memory == target.memory;
   }
@@ -255,8 +259,9 @@ class basic_inlining_plan {
           return false;
       }
       if (found.views > 0) made.readers.push_back(found);
+      if (index == made.last_reader) break;
       for (const array_ref& target : one.targets) {
-        is_stale |= reads_from(made, {target});
+        is_stale |= reads_from(made, target);
         for (const memory_read& read : made.whole.reads) is_stale |= may_meet(target, *read.array);
       }
     }
@@ -376,7 +381,7 @@ class basic_inlining_plan {
     tables.push_back(made.table);
   }
 
-  std::vector<expanded_step> expanded_;
+  std::vector<expanded_step> expanded_;  // as far as it has looked
   bool has_slow_doubles_;
 };
 using inlining_plan = basic_inlining_plan<>;

@@ -53,7 +53,7 @@ class basic_kernel_cuts {
           boundary = why;
           break;
         }
-        kernels.emplace_back();
+        kernels.emplace_back().members.reserve(policy::most_members);
       }
       add_member(kernels.back(), index);
       if (last_reader <= index) size = index + 1;

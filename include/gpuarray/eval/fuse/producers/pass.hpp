@@ -56,6 +56,14 @@ inline bool may_meet_reduction(std::span<const step> before, const step& reducti
   return false;
 }
 
+/// Whether the second step reads the result of a first that is a reduction, and is no new
+/// temporary, which could be put off until a later kernel.
+inline bool waits_for_reduction(const step& first, const step& second) {
+  return first.kind == step_kind::reduction &&
+         (second.kind == step_kind::reduction || second.targets[0].memory->data != nullptr) &&
+         may_read(second, first.targets[0]);
+}
+
 /// A quick look for anything but elementwise steps that keep to their lanes.
 template <class OnDemand = void>
 bool may_gain_from_inlining(std::span<const step> steps) {
@@ -93,6 +101,10 @@ std::unique_ptr<step_group> inline_producers(waiting_steps& waiting) {
   const std::span<const step> steps =
       waiting.steps.first(std::min(waiting.steps.size(), inlining_policy::most_steps));
   if (!waiting.can_compile || !may_gain_from_inlining(steps)) return nullptr;
+  if (waits_for_reduction(steps[0], steps[1])) {
+    waiting.refusal = "the next step reads the result of a reduction";
+    return nullptr;
+  }
   kernel_cuts cuts(steps, state_of<gpu_memories>(waiting.where).has_slow_doubles);
   if (cuts.gains()) return std::make_unique<basic_inlined_group<OnDemand>>(std::move(cuts));
   if (cuts.size == 1) waiting.refusal = cuts.boundary;

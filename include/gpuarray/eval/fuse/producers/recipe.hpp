@@ -37,22 +37,36 @@ class basic_group_buffers {
 
   std::vector<entry> all;
 
-  numbered_array numbered(const array_ref& array, bool is_position = false) {
-    numbered_array found{numbered_array::no_buffer, array.view, is_position};
-    if (!array.memory) return found;
+  int number_of(const array_ref& array) {
+    if (!array.memory) return numbered_array::no_buffer;
     std::size_t number = 0;
     while (number < all.size() && all[number].memory != array.memory) ++number;
     if (number == all.size()) all.push_back({array.memory, array.view.offset});
-    found.buffer = static_cast<int>(number);
-    found.view.offset -= all[number].origin;
+    return static_cast<int>(number);
+  }
+
+  std::int64_t origin_of(int number) const {
+    return number == numbered_array::no_buffer ? 0 : all[static_cast<std::size_t>(number)].origin;
+  }
+
+  numbered_array numbered(const array_ref& array, bool is_position = false) {
+    numbered_array found{number_of(array), array.view, is_position};
+    found.view.offset -= origin_of(found.buffer);
     return found;
   }
 
-  array_ref operator[](const numbered_array& array) const {
-    if (array.buffer == numbered_array::no_buffer) return {nullptr, array.view};
+  /// Makes a new handle a view of its buffer.
+  void bind(array_ref& handle, const numbered_array& array) const {
+    handle.view = array.view;
+    if (array.buffer == numbered_array::no_buffer) return;
     const entry& own = all[static_cast<std::size_t>(array.buffer)];
-    array_ref found{own.memory, array.view};
-    found.view.offset += own.origin;
+    handle.memory = own.memory;
+    handle.view.offset += own.origin;
+  }
+
+  array_ref operator[](const numbered_array& array) const {
+    array_ref found;
+    bind(found, array);
     return found;
   }
 };

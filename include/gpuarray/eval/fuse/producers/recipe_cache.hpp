@@ -20,9 +20,8 @@ class basic_recipe_key {
  public:
   number_key numbers;
 
-  basic_recipe_key(const kernel_cuts& cuts, group_buffers& buffers) : buffers_(buffers) {
-    constexpr std::size_t usual_words = 64;  // of a step
-    numbers.reserve(usual_words * cuts.size);
+  basic_recipe_key(const kernel_cuts& cuts, group_buffers& buffers)
+      : numbers(usual_words * cuts.size), buffers_(buffers) {
     buffers.all.reserve(2 * cuts.size);
     numbers.add(cuts.inlining.steps[0].where().index());
     numbers.add(static_cast<std::int64_t>(cuts.size));
@@ -52,13 +51,20 @@ class basic_recipe_key {
   }
 
  private:
+  static constexpr std::size_t usual_words = 64;  // of a step
+
   void add_array(const array_ref& array, std::int64_t role) {
-    const numbered_array own = buffers_.numbered(array);
-    const layout& view = own.view;
-    std::int64_t words[5 + 2 * max_rank] = {own.buffer, role, view.offset, view.item_size,
-                                            view.rank()};
-    std::int64_t* end = std::copy(view.extents.begin(), view.extents.end(), words + 5);
-    numbers.add_all({words, std::copy_n(view.steps.begin(), view.rank(), end)});
+    const layout& view = array.view;
+    const int buffer = buffers_.number_of(array);
+    numbers.add(buffer);
+    numbers.add(role);
+    numbers.add(view.offset - buffers_.origin_of(buffer));
+    numbers.add(view.item_size);
+    numbers.add(view.rank());
+    for (int axis = 0; axis < view.rank(); ++axis) {
+      numbers.add(view.extents.data()[axis]);
+      numbers.add(view.steps.data()[axis]);
+    }
   }
 
   void add_operand(const operand& input) {

@@ -46,20 +46,19 @@ class basic_recipe_launch {
   std::vector<array_ref> arrays(const std::vector<numbered_array>& numbered) const {
     std::vector<array_ref> found;
     found.reserve(numbered.size());
-    for (const numbered_array& each : numbered) found.push_back(buffers_[each]);
+    for (const numbered_array& each : numbered) buffers_.bind(found.emplace_back(), each);
     return found;
   }
 
-  operand operand_of(const numbered_array& array) const {
-    operand found{buffers_[array]};
-    found.is_position = array.is_position;
-    return found;
+  void add_operand(std::vector<operand>& to, const numbered_array& array) const {
+    buffers_.bind(to.emplace_back(), array);
+    to.back().is_position = array.is_position;
   }
 
   std::vector<operand> operands(const std::vector<numbered_array>& numbered) const {
     std::vector<operand> found;
     found.reserve(numbered.size());
-    for (const numbered_array& each : numbered) found.push_back(operand_of(each));
+    for (const numbered_array& each : numbered) add_operand(found, each);
     return found;
   }
 
@@ -77,8 +76,7 @@ class basic_recipe_launch {
     const std::vector<int>& read = recipe_.kernels->parts[0].inputs;
     std::vector<operand> inputs;
     inputs.reserve(read.size());
-    for (const int each : read)
-      inputs.push_back(operand_of(recipe_.inputs[static_cast<std::size_t>(each)]));
+    for (const int each : read) add_operand(inputs, recipe_.inputs[static_cast<std::size_t>(each)]);
     const std::vector<operand> tables = operands(recipe_.tables);
     const pass_use in_lane(targets, inputs);
     const pass_use elsewhere({}, tables);
@@ -109,8 +107,8 @@ class basic_recipe_launch {
 
   void copy_back(const kernel_recipe::aside& each, int buffer) const {
     const array_ref target = buffers_[each.destination];
-    const operand source =
-        operand_of({buffer, contiguous_layout(recipe_.extents, target.view.item_size)});
+    const operand source{
+        buffers_[{buffer, contiguous_layout(recipe_.extents, target.view.item_size)}]};
     const pass_use both({&target, 1}, {&source, 1});
     launch_formula(where_, make_plan(recipe_.extents, {&target, 1}, {&source, 1}), *each.copier,
                    {});

@@ -31,10 +31,8 @@ class basic_step_summary {
   bool draws_numbers = false;
 
   static const basic_step_summary& of(const step& one) {
-    number_key key;
-    key.add_address(part_of(one));
-    static auto& known = *new lasting_cache;
-    return known.find(key, [&] { return new basic_step_summary(one); });
+    return lasting_value_for<basic_step_summary>(part_of(one),
+                                                 [&] { return new basic_step_summary(one); });
   }
 
   int cost(bool has_slow_doubles) const {
