@@ -172,10 +172,12 @@ GPUARRAY_DETAIL_DEFINE layout places_in(const layout& source, std::span<const ta
   return result;
 }
 
-GPUARRAY_DETAIL_DEFINE shape broadcast_indices(const shape& a, const shape& b) try {
-  return broadcast_shapes(a, b);
-} catch (const shape_error&) {
-  fail<index_error>({"index arrays of shapes ", a, " and ", b, " cannot be broadcast together"});
+GPUARRAY_DETAIL_DEFINE shape broadcast_indices(const shape& a, const shape& b) {
+  try {
+    return broadcast_shapes(a, b);
+  } catch (const shape_error&) {
+    fail<index_error>({"index arrays of shapes ", a, " and ", b, " cannot be broadcast together"});
+  }
 }
 
 GPUARRAY_DETAIL_DEFINE void require_mask_matches(const shape& mask, const shape& indexed_shape,
