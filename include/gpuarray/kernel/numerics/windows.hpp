@@ -6,55 +6,69 @@
 
 namespace gpuarray::detail {
 
-/// The coefficients of I0's series in (x / 2)^2, and of its asymptotic one in 1 / x.
-template <int K>
-inline constexpr double i0_power_term = i0_power_term<K - 1> / (K * K);
-template <>
-inline constexpr double i0_power_term<0> = 1;
-template <int K>
-inline constexpr double i0_asymptotic_term =
-    i0_asymptotic_term<K - 1> * ((2 * K - 1) * (2 * K - 1)) / (8 * K);
-template <>
-inline constexpr double i0_asymptotic_term<0> = 1;
+/// By Horner's rule. The constant comes first.
+template <class T, class... Higher>
+GPUARRAY_DETAIL_INLINE T polynomial_at([[maybe_unused]] T x, T constant, Higher... higher) {
+  if constexpr (sizeof...(Higher) == 0) {
+    return constant;
+  } else {
+    return constant + times(x, polynomial_at(x, higher...));
+  }
+}
 
+/// Each polynomial is a least-squares fit of the relative error at Chebyshev's nodes, redone as
+/// each coefficient was rounded. That error is below the unit roundoff.
 template <class T>
 struct bessel_i0 {
-  /// From here on, the terms of the asymptotic series fall below the precision before they grow.
-  static constexpr T least_asymptotic = is_same<T, float> ? 9 : 20;
-  /// Enough at that point.
-  static constexpr int power_terms = is_same<T, float> ? 15 : 34;
-  static constexpr int asymptotic_terms = is_same<T, float> ? 12 : 24;
+  static constexpr T least_large = is_same<T, float> ? 9 : 16;
 
-  /// By Horner's rule, from term `K` on.
-  template <int K = 0>
-  GPUARRAY_DETAIL_INLINE static T power_series(T quarter_square) {
-    constexpr auto term = static_cast<T>(i0_power_term<K>);
-    if constexpr (K == power_terms) {
-      return term;
+  /// I0(x) below `least_large`.
+  GPUARRAY_DETAIL_INLINE static T of_square(T square) {
+    if constexpr (is_same<T, float>) {
+      return polynomial_at(square, 1.F, 0.25F, 0.0156250037F, 0.000434025715F, 6.78208926e-06F,
+                           6.77778758e-08F, 4.73042439e-10F, 2.3362022e-12F, 1.0661691e-14F,
+                           1.47439849e-17F, 1.54207792e-19F);
     } else {
-      return term + times(quarter_square, power_series<K + 1>(quarter_square));
+      return polynomial_at(square, 1.0, 0.25, 0.015625000000000038, 0.00043402777777774875,
+                           6.78168402778605e-06, 6.781684027655067e-08, 4.709502798164142e-10,
+                           2.402807543106644e-12, 9.385967250450612e-15, 2.896902634011444e-17,
+                           7.242274794258344e-20, 1.4963079836582555e-22, 2.5981284445211557e-25,
+                           3.8398250734581556e-28, 4.92399786956535e-31, 5.322498513282129e-34,
+                           5.836431902453749e-37, 3.0034360334403796e-40, 7.041082462851586e-43,
+                           -2.5510486415605443e-46, 5.517424976315035e-49);
     }
   }
 
-  template <int K = 0>
-  GPUARRAY_DETAIL_INLINE static T asymptotic_series(T inverse) {
-    constexpr auto term = static_cast<T>(i0_asymptotic_term<K>);
-    if constexpr (K == asymptotic_terms) {
-      return term;
+  /// I0(x) sqrt(x) / exp(x) from there on.
+  GPUARRAY_DETAIL_INLINE static T of_inverse(T inverse) {
+    if constexpr (is_same<T, float>) {
+      return polynomial_at(inverse, 0.398942292F, 0.0498637073F, 0.0283146929F, 0.0233363714F,
+                           0.0937124789F);
     } else {
-      return term + times(inverse, asymptotic_series<K + 1>(inverse));
+      return polynomial_at(inverse, 0.39894228040143265, 0.049867785050284705, 0.02805062901730318,
+                           0.029219425870121593, 0.04473922351638033, 0.09085861906956731,
+                           0.21467780723737212, 1.165949883119265, -8.340578697521869,
+                           163.24663383308803, -1229.655082644579, 5084.027214854978);
     }
+  }
+
+  GPUARRAY_DETAIL_INLINE static T inverse_root(T x) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (is_same<T, double>) return ::rsqrt(x);
+    if constexpr (is_same<T, float>) return __frsqrt_rn(x);
+#else
+    return rounded::divide(T{1}, rounded::sqrt(x));
+#endif
   }
 
   /// For `x >= 0`, I0(x) is `factor * exp(exponent)`.
   GPUARRAY_DETAIL_INLINE explicit bessel_i0(T x) {
-    if (x < least_asymptotic) {
-      factor = power_series(x * x * T{0.25});
+    if (x < least_large) {
+      factor = of_square(x * x);
       exponent = 0;
     } else {
-      const T inverse = rounded::divide(T{1}, x);
-      factor = asymptotic_series(inverse) *
-               rounded::sqrt(inverse * static_cast<T>(0.15915494309189535));  // 1 / 2 pi
+      const T root = inverse_root(x);
+      factor = of_inverse(root * root) * root;
       exponent = x;
     }
   }
@@ -113,9 +127,10 @@ struct kaiser_window {
   GPUARRAY_DETAIL_INLINE double operator()(int64 index) const {
     if (length == 1) return 1;
     const double place = place_in_window(index, length);
-    const bessel_i0<double> value(beta * libm::sqrt((1 - place) * (1 + place)));
-    const double ratio = value.factor / peak.factor;
-    return peak.exponent == 0 ? ratio : ratio * libm::exp(value.exponent - peak.exponent);
+    const double share = (1 - place) * (1 + place);
+    if (peak.exponent == 0) return bessel_i0<double>::of_square(beta * beta * share) / peak.factor;
+    const bessel_i0<double> value(beta * libm::sqrt(share));
+    return value.factor / peak.factor * libm::exp(value.exponent - peak.exponent);
   }
 };
 
