@@ -1,7 +1,10 @@
-// Division by a prepared scalar, against the processor's own.
+// Division by a prepared divisor, against the processor's own and the C library's.
 #include <gpuarray/kernel/ops/scalar_division.hpp>
 
 #include <catch2/catch_template_test_macros.hpp>
+
+#include <cmath>
+#include <limits>
 
 #include "layouts.hpp"
 
@@ -9,8 +12,8 @@ namespace {
 
 using namespace ga::detail;
 
-TEMPLATE_TEST_CASE("a prepared divisor divides exactly", "", int8, uint8, int16, int32, uint32,
-                   int64, uint64) {
+TEMPLATE_TEST_CASE("a prepared divisor divides exactly", "", int8, uint8, int16, uint16, int32,
+                   uint32, int64, uint64) {
   using T = TestType;
   dice random(sizeof(T));
   std::vector<T> values;
@@ -19,6 +22,9 @@ TEMPLATE_TEST_CASE("a prepared divisor divides exactly", "", int8, uint8, int16,
     for (const uint64 size : {power - 1, power, power + 1, power + random.bits() % power}) {
       values.insert(values.end(), {static_cast<T>(size), static_cast<T>(0 - size)});
     }
+  }
+  if (sizeof(T) == 1) {
+    for (int each = 0; each < 256; ++each) values.push_back(static_cast<T>(each));
   }
   for (const T divisor : values) {
     const auto quotient = op::scalar_quotient<T>::by(divisor);
@@ -31,6 +37,39 @@ TEMPLATE_TEST_CASE("a prepared divisor divides exactly", "", int8, uint8, int16,
     }
   }
   CHECK(op::scalar_quotient<T>::by(7)(100) == 14);
+}
+
+TEMPLATE_TEST_CASE("a remainder by a rough inverse has the bits of fmod", "", float, double) {
+  using T = TestType;
+  using limits = std::numeric_limits<T>;
+  dice random(sizeof(T));
+  const auto check = [](T a, T b) {
+    const T expected = std::fmod(a, b);
+    for (const T toward : {T{0}, 1 / std::abs(b), limits::infinity()}) {
+      T inverse = 1 / std::abs(b);
+      if (std::isnormal(inverse)) inverse = std::nextafter(inverse, toward);
+      const T found = remainder_by_inverse(a, b, inverse);
+      const bool is_same_number =
+          found == expected && std::signbit(found) == std::signbit(expected);
+      if (std::isnan(expected) ? !std::isnan(found) : !is_same_number) {
+        FAIL(std::hexfloat << a << " by " << b << " leaves " << found);
+      }
+    }
+  };
+  const T edges[] = {0,  -T{0},         limits::denorm_min(), limits::min(),      1,
+                     -3, limits::max(), -limits::infinity(),  limits::quiet_NaN()};
+  for (const T a : edges) {
+    for (const T b : edges) check(a, b);
+  }
+  // Beside the multiples of a quarter of the divisor, where the estimate or the remainder turns.
+  for (int trial = 0; trial < 20000; ++trial) {
+    const auto size = static_cast<T>(random.bits() >> random.between(0, 63));
+    const auto exponent = random.between(limits::min_exponent - 80, limits::max_exponent - 64);
+    const T b = std::ldexp(random.one_in(2) ? size : -size, static_cast<int>(exponent));
+    const T a = static_cast<T>(random.bits() >> random.between(0, 63)) / 4 * b;
+    for (const T toward : {T{0}, a, 2 * a}) check(std::nextafter(a, toward), b);
+  }
+  CHECK(remainder_by_inverse(T{-7.5}, T{2}, T{0.5}) == T{-1.5});
 }
 
 }  // namespace

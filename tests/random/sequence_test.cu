@@ -176,6 +176,21 @@ TEST_CASE("a draw has the same values wherever it is written") {
   CHECK(std::ranges::equal(ga::gpu_array<double>(lazy).get(), expected));
 }
 
+TEST_CASE("a draw beside a division has the same values, also where the division is repeated") {
+  const auto lazy = near_a_carry().bernoulli(0.5, 203);
+  const auto is_kept = lazy.get();
+  std::vector<ga::float16> values;
+  for (int i = 0; i < 203; ++i) values.emplace_back(i % 37);  // 0 by -4 takes the slow way
+  const auto x = ga::to_gpu(values);
+  for (const int step : {1, 2}) {
+    const auto found = eval(where(lazy, x / -4, 1)(slice(0, 203, step))).get();
+    for (int i = 0; i < 203; i += step) {
+      REQUIRE(float{found.data()[i / step]} ==
+              (is_kept.data()[i] ? static_cast<float>(i % 37) / -4 : 1));
+    }
+  }
+}
+
 TEST_CASE("elements past 2^32 have their own blocks") {
   generator rng(5);
   const reference::draw next{rng, 32};

@@ -258,9 +258,9 @@ template <class Input>
 inline constexpr int size_of =
     is_same<Input, position> ? 0 : static_cast<int>(sizeof(value_t<Input>));
 
-/// Packs and groups repeat a counter's costly code, so they are kept as short as those of floats.
+/// Packs and groups repeat a counter's costly code, so they are no longer than for 16-bit floats.
 template <class T>
-inline constexpr int size_of<counter<T>> = sizeof(T) < 4 ? 4 : static_cast<int>(sizeof(T));
+inline constexpr int size_of<counter<T>> = sizeof(T) < 2 ? 2 : static_cast<int>(sizeof(T));
 
 template <class... Inputs>
 GPUARRAY_FN constexpr int widest_of(type_list<Inputs...> /*inputs*/) {

@@ -159,6 +159,8 @@ struct from_words {
   template <int Size>
   GPUARRAY_DETAIL_INLINE void operator()(int64 first, T (&values)[Size]) const {
     philox_block block{};
+    [[maybe_unused]] bool is_rejected[Size] = {};
+    [[maybe_unused]] bool any_is_rejected = false;
     GPUARRAY_DETAIL_UNROLL
     for (int i = 0; i < Size; ++i) {
       const int64 index = first | i;
@@ -169,23 +171,29 @@ struct from_words {
             distribution.pair(block.part<word>(index & -2), block.part<word>(index | 1));
         values[i] = (index & 1) != 0 ? both.second : both.first;
         if constexpr (Size > 1) values[i | 1] = both.second;
+      } else if constexpr (requires { &Distribution::propose; }) {
+        const auto drawn = distribution.propose(block.part<word>(index));
+        values[i] = drawn.value;
+        any_is_rejected |= is_rejected[i] = drawn.is_rejected;
       } else {
-        values[i] = value_from(block.part<word>(index), index);
+        values[i] = distribution(block.part<word>(index));
+      }
+    }
+    if constexpr (requires { &Distribution::propose; }) {
+      if (!any_is_rejected) return;
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < Size; ++i) {
+        if (is_rejected[i]) values[i] = redrawn(first | i);
       }
     }
   }
 
-  GPUARRAY_DETAIL_INLINE T value_from(word bits, [[maybe_unused]] int64 index) const {
-    if constexpr (requires { &Distribution::propose; }) {
-      auto drawn = distribution.propose(bits);
-      GPUARRAY_DETAIL_NO_UNROLL
-      for (uint32 attempt = 1; drawn.is_rejected; ++attempt) {
-        drawn =
-            distribution.propose(source.block_of<word>(index, attempt).template part<word>(index));
-      }
-      return drawn.value;
-    } else {
-      return distribution(bits);
+  GPUARRAY_DETAIL_INLINE T redrawn(int64 index) const {
+    GPUARRAY_DETAIL_NO_UNROLL
+    for (uint32 attempt = 1;; ++attempt) {
+      const auto drawn =
+          distribution.propose(source.block_of<word>(index, attempt).template part<word>(index));
+      if (!drawn.is_rejected) return drawn.value;
     }
   }
 };

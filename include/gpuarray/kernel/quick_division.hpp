@@ -8,13 +8,12 @@
 
 namespace gpuarray::detail {
 
-/// Within an ulp, or else 0 or infinite.
-GPUARRAY_DETAIL_INLINE float rough_reciprocal(float x) {
+GPUARRAY_DETAIL_INLINE float one_if_positive(float x) {
 #if defined(__CUDA_ARCH__)
-  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  asm("set.gt.f32.f32 %0, %0, 0f00000000;" : "+f"(x));  // the compilers take three instructions
   return x;
 #else
-  return libm::fabs(x) < 0x1p126F ? 1 / x : 0;
+  return x > 0 ? 1.F : 0.F;
 #endif
 }
 
@@ -31,7 +30,7 @@ struct float_divisor {
     const float inverse = libm::fma(rough, libm::fma(-b, rough, 1.F), rough);
     // Only a positive divisor leaves a zero with the right sign.
     return {b, inverse, libm::fma(libm::fabs(inverse), 0x1p-100F, 0x1p-124F),
-            inverse > 0 ? 0.F : -1.F};
+            one_if_positive(inverse) - 1};
   }
 
   GPUARRAY_DETAIL_INLINE float divide(float a, bool& is_certain) const {
@@ -96,7 +95,17 @@ template <class Result, class Op, class... Args>
 inline constexpr bool divides_floats<call<Result, Op, Args...>> =
     (is_same<Op, op::divide> && is_same<compute_t<Result>, float>) || (divides_floats<Args> || ...);
 
+/// Random draws beside arrays, as in dropout. They take no arguments, so they see no made-up value.
+template <class Inputs>
+inline constexpr bool mixes_draws = false;
+template <class... Inputs>
+inline constexpr bool mixes_draws<type_list<Inputs...>> =
+    (is_in_memory<Inputs> || ...) &&
+    ((!is_same<Inputs, position> && requires { value_t<Inputs>{}; }) && ...);
+
 template <class Term>
-concept divides_quickly = divides_floats<Term> && may_be_quick<Term>;
+concept divides_quickly =
+    divides_floats<Term> &&
+    (may_be_quick<Term> || (mixes_draws<typename Term::inputs> && has_only_own_code<Term>));
 
 }  // namespace gpuarray::detail

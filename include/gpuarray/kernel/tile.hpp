@@ -72,8 +72,10 @@ class tile_roles {
 template <int Bytes, int Size, class... Inputs>
 GPUARRAY_DETAIL_INLINE void fetch_of_size(const tile_roles& roles, const kernel_operand& operand,
                                           unsigned char* shared) {
-  constexpr int alignments =
-      (0 | ... | (size_of<Inputs> == Bytes ? static_cast<int>(alignof(value_t<Inputs>)) : 0));
+  constexpr int alignments = (0 | ... |
+                              (is_in_memory<Inputs> && size_of<Inputs> == Bytes
+                                   ? static_cast<int>(alignof(value_t<Inputs>))
+                                   : 0));
   if constexpr (alignments != 0) {
     using item = opaque_item<Bytes, (alignments & -alignments)>;
     if (operand.item_size == Bytes) roles.fetch<item, Size>(operand, shared);

@@ -41,6 +41,50 @@ GPUARRAY_DETAIL_INLINE division<T> truncated_division(T a, T b) {
   return {static_cast<T>(a / b), static_cast<T>(a % b)};
 }
 
+/// Within an ulp, or else 0 or infinite.
+GPUARRAY_DETAIL_INLINE float rough_reciprocal(float x) {
+#if defined(__CUDA_ARCH__)
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return libm::fabs(x) < 0x1p126F ? 1 / x : 0;
+#endif
+}
+
+/// C's `fmod`, given about `1 / |b|`. A small quotient is estimated a little low, so the whole
+/// number nearest to it is right or one too large, and the remainder is exact either way.
+template <class T>
+GPUARRAY_DETAIL_INLINE T remainder_by_inverse(T a, T b, T inverse) {
+  constexpr T most_quotient = is_same<T, float> ? 0x1p19 : 0x1p48;
+  constexpr T without_fraction = is_same<T, float> ? 0x1.8p23 : 0x1.8p52;
+  const T estimate = libm::fma(libm::fabs(a), inverse, T{-0.25});
+  if (!(estimate < most_quotient && inverse > 0)) return libm::fmod(a, b);
+  const T whole = rounded::subtract(rounded::add(estimate, without_fraction), without_fraction);
+  const T rest = libm::fma(-whole, libm::fabs(b), libm::fabs(a));
+  return libm::copysign(rest < 0 ? rounded::add(rest, libm::fabs(b)) : rest, a);
+}
+
+/// C's `fmod`. CUDA's own branches on the sizes of its arguments, so a warp takes several paths.
+template <class T>
+GPUARRAY_DETAIL_INLINE T truncated_remainder(T a, T b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (is_same<T, float>) {
+    return remainder_by_inverse(a, b, rough_reciprocal(libm::fabs(b)));
+  } else {
+    return remainder_by_inverse(a, b, rounded::divide(T{1}, libm::fabs(b)));
+  }
+#else
+  return libm::fmod(a, b);
+#endif
+}
+
+/// From C's remainder of reals to Python's.
+template <class T>
+GPUARRAY_DETAIL_INLINE T with_sign_of_divisor(T remainder, T b) {
+  const bool is_opposite = (int{remainder != 0} & int{(remainder < 0) != (b < 0)}) != 0;
+  return libm::copysign(is_opposite ? rounded::add(remainder, b) : remainder, b);
+}
+
 /// Python's `divmod`: the remainder has the sign of the divisor.
 template <class T>
 GPUARRAY_DETAIL_INLINE division<T> floored_division(T a, T b) {
@@ -49,15 +93,11 @@ GPUARRAY_DETAIL_INLINE division<T> floored_division(T a, T b) {
     if (d.remainder == 0 || is_negative(d.remainder) == is_negative(b)) return d;
     return {static_cast<T>(d.quotient - 1), static_cast<T>(d.remainder + b)};
   } else {
-    T remainder = libm::fmod(a, b);
+    T remainder = truncated_remainder(a, b);
     if (b == 0) return {rounded::divide(a, b), remainder};
     T quotient = rounded::divide(rounded::subtract(a, remainder), b);
-    if (remainder == 0) {
-      remainder = libm::copysign(T{0}, b);
-    } else if ((remainder < 0) != (b < 0)) {
-      remainder = rounded::add(remainder, b);
-      quotient = rounded::subtract(quotient, T{1});
-    }
+    if (remainder != 0 && (remainder < 0) != (b < 0)) quotient = rounded::subtract(quotient, T{1});
+    remainder = with_sign_of_divisor(remainder, b);
     if (quotient == 0) return {libm::copysign(T{0}, rounded::divide(a, b)), remainder};
     // The quotient is whole but for the rounding of the division.
     const T whole = libm::floor(quotient);
@@ -144,7 +184,12 @@ struct remainder {
   GPUARRAY_DETAIL_NAMED("ops/arithmetic.hpp", "op::", remainder);
   template <class T>
   GPUARRAY_DETAIL_INLINE T operator()(T a, T b) const {
-    return floored_division(a, b).remainder;
+    if constexpr (is_integer<T>) {
+      return floored_division(a, b).remainder;
+    } else {
+      // A GPU's compiler would keep the division for the unused quotient.
+      return with_sign_of_divisor(truncated_remainder(a, b), b);
+    }
   }
 };
 
@@ -155,7 +200,7 @@ struct fmod {
     if constexpr (is_integer<T>) {
       return truncated_division(a, b).remainder;
     } else {
-      return libm::fmod(a, b);
+      return truncated_remainder(a, b);
     }
   }
 };

@@ -1,49 +1,109 @@
-// Floored division of integers by one scalar, as a multiplication. The method is that of Granlund
-// and Montgomery, "Division by invariant integers using multiplication" (1994).
+// Floored division of integers by one scalar, as a multiplication.
 #pragma once
 
 #include <gpuarray/kernel/ops/arithmetic.hpp>
 
-namespace gpuarray::detail::op {
+namespace gpuarray::detail {
+
+/// `(upper * 2^bits + lower) / divisor`, where `upper` is below `divisor`.
+template <class Word>
+GPUARRAY_FN Word long_quotient(Word upper, Word lower, Word divisor) {
+  Word quotient = 0;
+  for (int bit = 8 * sizeof(Word) - 1; bit >= 0; --bit) {
+    const Word next = upper + (lower >> bit & 1U);
+    const bool fits = next >= divisor - upper;
+    quotient = 2 * quotient + (fits ? 1 : 0);
+    upper += next - (fits ? divisor : 0);
+  }
+  return quotient;
+}
+
+/// The exponent of the leading bit.
+template <class Word>
+GPUARRAY_FN uint32 leading_place(Word x) {
+  uint32 place = 0;
+  while ((x >> place) > 1) ++place;
+  return place;
+}
+
+/// For dividends that fill a word, by the method of Granlund and Montgomery, "Division by invariant
+/// integers using multiplication" (1994).
+template <class Word>
+struct full_reciprocal {
+  Word multiplier;
+  uint32 first_shift;
+  uint32 second_shift;
+
+  GPUARRAY_FN static full_reciprocal of(Word divisor) {
+    if (divisor <= 1) return {0, 0, 0};
+    const uint32 shift = leading_place(divisor - 1);
+    return {long_quotient<Word>((Word{2} << shift) - divisor, 0, divisor) + 1, 1, shift};
+  }
+
+  GPUARRAY_DETAIL_INLINE Word quotient(Word x) const {
+    const Word upper = multiply_high(x, multiplier);
+    return (((x - upper) >> first_shift) + upper) >> second_shift;
+  }
+};
+
+/// Smaller dividends need no correction: with m = (2^k - 1) / d, x / d is (x + 1) m / 2^k, as long
+/// as (x + 1) d <= 2^k. A divisor of 0 gives 0.
+template <class T>
+struct short_reciprocal {
+  using word = wrapping_t<T>;
+  word multiplier;
+  word shift;
+
+  GPUARRAY_FN static short_reciprocal of(word divisor) {
+    if (divisor == 0) return {0, 0};
+    if (sizeof(T) <= 2) return {(sizeof(T) == 1 ? 0xffffU : 0xffffffffU) / divisor, 0};
+    const uint32 shift = leading_place(divisor);
+    return {long_quotient<word>((word{1} << shift) - 1, ~word{0}, divisor), shift};
+  }
+
+  /// Of `next - 1`.
+  GPUARRAY_DETAIL_INLINE word quotient_before(word next) const {
+    if constexpr (sizeof(T) == 1) {
+      return next * multiplier >> 16;
+    } else {
+      return multiply_high(next, multiplier) >> (sizeof(T) == 2 ? 0 : static_cast<uint32>(shift));
+    }
+  }
+};
+
+namespace op {
 
 /// Gives what `floor_divide` does.
 template <class T>
 struct scalar_quotient {
   GPUARRAY_DETAIL_NAMED("ops/scalar_division.hpp", "op::", scalar_quotient, T);
   using word = wrapping_t<T>;
-  static constexpr int bits = 8 * sizeof(word);
+  static constexpr bool fills_word = is_unsigned_integer<T> && sizeof(T) == sizeof(word);
+  using reciprocal = conditional_t<fills_word, full_reciprocal<word>, short_reciprocal<T>>;
 
   word divisor;
-  word multiplier;
-  uint32 first_shift;
-  uint32 second_shift;
+  reciprocal inverse;
 
   GPUARRAY_FN static scalar_quotient by(T divisor) {
-    const word size = integer_magnitude(divisor);
-    if (size <= 1) return {wrapping(divisor), 0, 0, 0};
-    uint32 shift = 0;
-    while (((size - 1) >> shift) > 1) ++shift;
-    // Long division of (2^(shift + 1) - size) * 2^bits by size.
-    word rest = (word{2} << shift) - size;
-    word quotient = 0;
-    for (int bit = 0; bit < bits; ++bit) {
-      const bool fits = rest >= size - rest;
-      quotient = 2 * quotient + (fits ? 1 : 0);
-      rest = 2 * rest - (fits ? size : 0);
-    }
-    return {wrapping(divisor), quotient + 1, 1, shift};
+    return {wrapping(divisor), reciprocal::of(integer_magnitude(divisor))};
   }
 
   GPUARRAY_DETAIL_INLINE word wide(T x) const {
-    // A negative quotient is the complement of (|x| - 1) / |divisor|.
-    const bool is_below = x != 0 && is_negative(x) != is_negative(static_cast<T>(divisor));
-    const word flip = is_below ? ~word{0} : 0;
-    const word size = integer_magnitude(x) + flip;
-    const word upper = multiply_high(size, multiplier);
-    return ((((size - upper) >> first_shift) + upper) >> second_shift) ^ flip;
+    if constexpr (fills_word) {
+      return divisor == 0 ? 0 : inverse.quotient(x);
+    } else if constexpr (is_unsigned_integer<T>) {
+      return inverse.quotient_before(wrapping(x) + 1);
+    } else {
+      // A negative quotient is the complement of (|x| - 1) / |divisor|.
+      const auto by = static_cast<T>(divisor);
+      const bool is_lower = x < T{by < 0};
+      const word past = wrapping(x) - word{by < 0};
+      const word size = inverse.quotient_before(is_lower ? 0 - past : past + 1);
+      return (is_lower ? by > 0 : by < 0) ? ~size : size;
+    }
   }
 
-  GPUARRAY_DETAIL_INLINE T operator()(T x) const { return wrapped<T>(divisor == 0 ? 0 : wide(x)); }
+  GPUARRAY_DETAIL_INLINE T operator()(T x) const { return wrapped<T>(wide(x)); }
 };
 
 /// Gives what `remainder` does.
@@ -60,4 +120,5 @@ struct scalar_remainder {
   }
 };
 
-}  // namespace gpuarray::detail::op
+}  // namespace op
+}  // namespace gpuarray::detail
