@@ -3,12 +3,12 @@
 #pragma once
 
 #include <gpuarray/gpuarray.hpp>
+#include <gpuarray/kernel/numerics/cross.hpp>
 #include <gpuarray/numerics/contraction.hpp>
 
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
-#include <tuple>
 #include <utility>
 
 namespace gpuarray {
@@ -113,21 +113,22 @@ template <numeric_array_like A, numeric_array_like B>
 /// The cross products of vectors that lie along `axis` of `a`, `b` and the result.
 template <numeric_array_like A, numeric_array_like B>
 [[nodiscard]] auto cross(const A& a, const B& b, std::int64_t axis = -1) {
-  using result = detail::array_for<detail::promoted_t<A, B>>;
+  using element = detail::promoted_t<A, B>;
+  using result = detail::array_for<element>;
+  static_assert(!detail::is_same<element, bool>,
+                "gpuarray: cross cannot subtract bools; convert with astype<int>()");
   if (a.shape()[axis] != 3 || b.shape()[axis] != 3) {
     detail::fail<shape_error>({"cross needs vectors of 3 elements along axis ", axis,
                                ", but the shapes are ", a.shape(), " and ", b.shape()});
   }
   const auto u = moveaxis(a, axis, -1);
   const auto v = moveaxis(b, axis, -1);
-  const auto area = [&](int i, int j) {
-    return u(ellipsis, i) * v(ellipsis, j) - u(ellipsis, j) * v(ellipsis, i);
-  };
   const shape extents = moveaxis(u * v, -1, axis).shape();
   result products = detail::empty_on<typename result::value_type>(a.device(), extents);
   const auto w = moveaxis(products, axis, -1);
   tie(w(ellipsis, 0), w(ellipsis, 1), w(ellipsis, 2)) =
-      std::tuple(area(1, 2), area(2, 0), area(0, 1));
+      detail::apply_as<element>(detail::op::cross<element>{}, u(ellipsis, 0), u(ellipsis, 1),
+                                u(ellipsis, 2), v(ellipsis, 0), v(ellipsis, 1), v(ellipsis, 2));
   return products;
 }
 
