@@ -1,7 +1,7 @@
 // linalg's own kernels, below the functions that need cuBLAS and cuSOLVER, for the simulator.
 #include "solver_checks.hpp"
 
-#include <gpuarray/linalg/narrow_product.hpp>
+#include <gpuarray/linalg/integer_product.hpp>
 #include <gpuarray/linalg/small_solver.hpp>
 
 namespace numerics {
@@ -128,6 +128,22 @@ void check_narrow_products() {
 TEST_CASE("narrow products are exact, whether their sums are short, shared or split") {
   check_narrow_products<complex128, ga::complex<double>>();
   check_narrow_products<std::int8_t, uint8>();
+}
+
+TEST_CASE("tiles of an integer product are exact up to their edges") {
+  const element_type type = type_of<std::int8_t>();
+  dice roll(6);
+  for (const int64_t depth : {1, 32, 37}) {
+    const tensor a = random_tensor(roll, {2, 67, depth}, false);
+    const tensor b = random_tensor(roll, {depth, 83}, false);
+    const tensor expected = type.rounded(plain_product(a, b));
+    const array_ref on_a = type.upload(a, &roll);
+    const array_ref on_b = type.upload(b, &roll);
+    const array_ref c = allocate(on_a.where(), expected.extents, type.size);
+    gpu_integer_products<uint8>(c.where(),
+                                product_plan(on_a.located(), on_b.located(), c.located()), false);
+    CHECK(error_of(type.download(c), expected) == 0);
+  }
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ void gpu_integer_products(device where, const product_plan& plan, bool /*allows_
     if (std::min(work.rows, work.columns) > integer_product_policy::widest_thin_result &&
         std::max(work.rows, work.columns) > integer_product_policy::tile / 2) {
       launch_task(where, tiled_product<K>{work},
-                  std::min<std::int64_t>(tile_count(work), INT32_MAX));
+                  std::min<std::int64_t>(tile_count(work), INT32_MAX),
+                  sizeof(typename tiled_product<K>::slabs));
     } else {
       narrow_product<K>(where, work);
     }

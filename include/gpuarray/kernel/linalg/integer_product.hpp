@@ -35,6 +35,13 @@ GPUARRAY_DETAIL_INLINE tile_position position_of(const product& work, int64 tile
 template <class K>
 struct tiled_product {
   GPUARRAY_DETAIL_NAMED("linalg/integer_product.hpp", "", tiled_product, K);
+  static constexpr int side = 16;
+  static constexpr int each = integer_product_policy::tile / side;
+  struct alignas(widest_access) neighbours {
+    typename product_ring<K>::sum items[each];
+  };
+  using slabs = neighbours[2][side][side + 1];  // the spare one spreads a column over the banks
+
   product work;
 };
 
@@ -45,35 +52,51 @@ GPUARRAY_DETAIL_DEVICE void run_thread(const tiled_product<K>& args) {
   const product& work = args.work;
   using ring = product_ring<K>;
   using sum = typename ring::sum;
-  constexpr int side = 16;
-  constexpr int each = integer_product_policy::tile / side;
+  using neighbours = typename tiled_product<K>::neighbours;
+  constexpr int side = tiled_product<K>::side;
+  constexpr int each = tiled_product<K>::each;
   static_assert(side * side == block_threads);
-  __shared__ sum slabs[2][side][integer_product_policy::tile + 1];
+  auto& slabs = *reinterpret_cast<typename tiled_product<K>::slabs*>(shared_memory);
   const int x = static_cast<int>(threadIdx.x) % side;
   const int y = static_cast<int>(threadIdx.x) / side;
 
   for (int64 tile = blockIdx.x; tile < tile_count(work); tile += gridDim.x) {
     const tile_position at = position_of(work, tile);
-    sum totals[each][each] = {};
-    for (int64 first = 0; first < work.depth; first += side) {
+    // Past an edge, the last row or column stands in, for results that are not stored.
+    const typename ring::stored* from[2][each];
+    GPUARRAY_DETAIL_UNROLL
+    for (int i = 0; i < each; ++i) {
+      const int64 row = at.row + y + int64{i} * side;
+      const int64 column = at.column + x + int64{i} * side;
+      from[0][i] = ring::place(work.a, at.matrix, row < work.rows ? row : work.rows - 1, 0);
+      from[1][i] =
+          ring::place(work.b, at.matrix, 0, column < work.columns ? column : work.columns - 1);
+    }
+    neighbours next[2];
+    const auto fetch = [&](int64 first) {
+      const int64 in_a = (first + x) * work.a.column_step;
+      const int64 in_b = (first + y) * work.b.row_step;
       GPUARRAY_DETAIL_UNROLL
       for (int i = 0; i < each; ++i) {
-        const int64 row = at.row + y + int64{i} * side;
-        const int64 column = at.column + x + int64{i} * side;
-        slabs[0][x][y + i * side] = row < work.rows && first + x < work.depth
-                                        ? ring::load(work.a, at.matrix, row, first + x)
-                                        : 0;
-        slabs[1][y][x + i * side] = column < work.columns && first + y < work.depth
-                                        ? ring::load(work.b, at.matrix, first + y, column)
-                                        : 0;
+        next[0].items[i] = first + x < work.depth ? ring::widened(from[0][i][in_a]) : 0;
+        next[1].items[i] = first + y < work.depth ? ring::widened(from[1][i][in_b]) : 0;
       }
+    };
+    sum totals[each][each] = {};
+    fetch(0);
+    for (int64 first = 0; first < work.depth; first += side) {
+      slabs[0][x][y] = next[0];
+      slabs[1][y][x] = next[1];
+      fetch(first + side);  // the barrier keeps these loads ahead of the arithmetic that hides them
       __syncthreads();
+      GPUARRAY_DETAIL_UNROLL
       for (int k = 0; k < side; ++k) {
+        const neighbours a = slabs[0][k][y];
+        const neighbours b = slabs[1][k][x];
         GPUARRAY_DETAIL_UNROLL
         for (int n = 0; n < each * each; ++n) {
           sum& total = totals[n / each][n % each];
-          total = ring::multiply_add(slabs[0][k][y + n / each * side],
-                                     slabs[1][k][x + n % each * side], total);
+          total = ring::multiply_add(a.items[n / each], b.items[n % each], total);
         }
       }
       __syncthreads();
