@@ -104,6 +104,10 @@ TEST_CASE("matmul copies only the operands that BLAS cannot read") {
   CHECK(copies(a, a(2, all, 3)) == 0);
   CHECK(copies(a(2, all, 3), a) == 0);
   CHECK(copies(a(all, ga::newaxis), broadcast_to(a(0), {5, 40, 40})) == 0);
+  // A GPU copies heads that would take many calls.
+  const auto heads = a.reshape(6, 20, 4, 20).transpose({0, 2, 1, 3});
+  CHECK(copies(heads, heads.transpose({0, 1, 3, 2})) == (a.device().is_gpu() ? 2 : 0));
+  CHECK(copies(heads(ga::slice(2)), heads(ga::slice(2, 4))) == 0);
   CHECK(copies(a(0, all, second), a(1, second)) == 1);
   CHECK(copies(broadcast_to(a(0, reversed), {6, 40, 40}), a(reversed)) == 2);
   CHECK(copies(broadcast_to(a(0, 0), {40, 40}), a(1)) == 1);

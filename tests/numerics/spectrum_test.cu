@@ -107,6 +107,37 @@ TEST_CASE("a large singular matrix keeps its singular values at any scale") {
   }
 }
 
+TEST_CASE("least squares of a tall matrix finds the shortest solution, at any rank") {
+  dice roll(6);
+  for (const int64_t half : {128, 1501}) {
+    for (const bool repeats_column : {false, true}) {
+      CAPTURE(half, repeats_column);
+      // Each row comes twice, and its two errors cancel, so they leave the solution as it is.
+      const int64_t n = 20;
+      tensor a = random_tensor(roll, {2 * half, n}, false);
+      tensor x = random_tensor(roll, {n, 2}, false);
+      for (int64_t i = 0; repeats_column && i < half; ++i) a[i * n + 1] = a[i * n];
+      for (int64_t i = 0; repeats_column && i < 2; ++i) x[2 + i] = x[i];
+      for (int64_t i = 0; i < half * n; ++i) a[half * n + i] = a[i];
+      tensor b = plain_product(a, x);
+      for (int64_t i = 0; i < b.size(); ++i) b[i] += i < 2 * half ? 50 : -50;
+
+      const auto matrix = typed<double>(type_of<double>().upload(a, &roll));
+      const auto found = ga::linalg::lstsq(matrix, on_device<double>(b));
+      CHECK(found.rank == (repeats_column ? n - 1 : n));
+      CHECK(error_of(on_host(found.x), x) < 1e-12);
+      CHECK(error_of(on_host(found.s), on_host(ga::linalg::svdvals(matrix))) < 1e-13);
+      const number residual = 5000.0L * static_cast<long double>(half);
+      CHECK(error_of(on_host(found.residuals),
+                     repeats_column ? tensor(ga::shape{0}) : tensor(2, {residual, residual})) <
+            1e-11);
+      a[5 * n + 3] = not_a_number;
+      CHECK_THROWS_AS(ga::linalg::lstsq(on_device<double>(a), on_device<double>(b)),
+                      ga::linalg_error);
+    }
+  }
+}
+
 TEST_CASE("einsum says where its subscripts are wrong") {
   const auto a = ga::zeros<double>({2, 3});
   const auto refuses = [&](const char* subscripts, const char* place, const char* why) {

@@ -67,6 +67,37 @@ gpu_array<T> over_singular_values(const gpu_array<T>& rows, const gpu_array<Real
   return where(expand_dims(stand_out(s, share), -1), rows / expand_dims(s, -1), 0);
 }
 
+struct tall_policy {
+  static constexpr std::int64_t block_rows = 128;
+  /// Wider blocks would shrink too little in each round.
+  static constexpr std::int64_t most_columns = block_rows / 3;
+  /// The shared memory that any GPU has for a block.
+  static constexpr std::int64_t most_block_bytes = 48 << 10;
+};
+
+/// `svd(a, mode::reduced)`. The libraries sweep a tall matrix once for each column. Here its blocks
+/// of rows are factored side by side, and their triangles make a far shorter matrix with the same
+/// singular values.
+template <class T>
+linalg::svd_result<T> reduced_svd(const gpu_array<T>& a) {
+  constexpr std::int64_t height = tall_policy::block_rows;
+  const std::int64_t n = a.ndim() == 2 ? a.shape()[1] : 0;
+  if (n == 0 || n > tall_policy::most_columns || a.shape()[0] < 2 * height ||
+      (height + 1) * (n + 1) * std::int64_t{sizeof(T)} > tall_policy::most_block_bytes) {
+    return linalg::svd(a, linalg::mode::reduced);
+  }
+  const std::int64_t blocks = a.shape()[0] / height;
+  // The rows that fill no block pass through.
+  const auto joined = [n](const gpu_array<T>& stack, const gpu_array<T>& rest) {
+    return concatenate({stack.reshape(-1, n), rest});
+  };
+  const auto [q, r] = linalg::qr(a(slice(blocks * height)).reshape(blocks, height, n));
+  const auto parts = reduced_svd<T>(joined(r, a(slice(blocks * height, none))));
+  const gpu_array<T> u = joined(matmul(q, parts.u(slice(blocks * n)).reshape(blocks, n, n)),
+                                parts.u(slice(blocks * n, none)));
+  return {u, parts.s, parts.vh};
+}
+
 }  // namespace detail
 
 namespace linalg {
@@ -92,7 +123,7 @@ template <array_like A>
 template <array_like A>
 [[nodiscard]] gpu_array<solution_t<A>> pinv(const A& a, tolerance rcond = none) {
   using element = detail::solved_t<A>;
-  const auto [u, s, vh] = svd(a, mode::reduced);
+  const auto [u, s, vh] = detail::reduced_svd(detail::stored_as<element>(a));
   const double share = rcond.given ? rcond.value
                        : detail::is_same<detail::real_t<element>, float>
                            ? detail::rounding_share<element>(a.shape())
@@ -114,7 +145,7 @@ template <array_like A, array_like B>
   }
   const auto [rows, columns] = a.shape();
   const array sides = detail::stored_as<element>(b).reshape(rows, b.ndim() == 1 ? 1 : b.shape()[1]);
-  const auto [u, s, vh] = svd(detail::stored_as<element>(a), mode::reduced);
+  const auto [u, s, vh] = detail::reduced_svd(detail::stored_as<element>(a));
   // LAPACK reads a share outside (0, 1) as the unit roundoff.
   const double share = !rcond.given ? detail::rounding_share<element>(a.shape())
                        : rcond.value > 0 && rcond.value < 1

@@ -57,6 +57,45 @@ inline array_ref readable_by_blas(const array_ref& operand, element_copier copy)
   return packed.with(stretched(packed.view, operand.view.extents));
 }
 
+struct stack_policy {
+  /// Fewer calls of cuBLAS cost no more than two copies and one call.
+  static constexpr std::int64_t least_calls = 4;
+  /// A call ends with the GPU part idle, for about as long as it takes to copy this much.
+  static constexpr std::int64_t bytes_per_call = 4 << 20;
+};
+
+/// cuBLAS takes one evenly spaced batch in a call. Where the batch axes do not merge, as with the
+/// heads of attention, this copies the operands if that is quicker than the many calls.
+inline void space_evenly(array_ref& a, array_ref& b, const layout& c, element_copier copy) {
+  const std::int64_t calls = product_plan(a.view, b.view, c).size();
+  if (calls < stack_policy::least_calls) return;
+  const shape batch = batch_of(c.extents);
+  const auto is_uneven = [&](const array_ref& operand) {
+    const shape& own = operand.view.extents;
+    layout view = stretched(operand.view, stack_shape(batch, own[-2], own[-1]));
+    return !try_reshape(view, {element_count(batch), own[-2], own[-1]});
+  };
+  std::int64_t bytes = 0;
+  for (const array_ref* each : {&a, &b}) {
+    if (!is_uneven(*each)) continue;
+    // The copy of a broadcast operand could be far larger than its source.
+    if (element_count(batch_of(without_repeats(each->view).extents)) < element_count(batch)) return;
+    bytes += each->view.size() * c.item_size;
+  }
+  if (bytes / calls > stack_policy::bytes_per_call) return;
+  for (array_ref* each : {&a, &b}) {
+    if (!is_uneven(*each)) continue;
+    const bool is_by_columns = each->view.steps[-2] == 1;
+    const auto along_lines = [&](const array_ref& stack) {
+      return is_by_columns ? stack.with(swapped_axes(stack.view, -2, -1)) : stack;
+    };
+    const array_ref source = along_lines(*each);
+    const array_ref packed = allocate(source.where(), source.view.extents, c.item_size);
+    copy(packed, source);
+    *each = along_lines(packed);
+  }
+}
+
 /// All three are stacks of matrices, and none is empty.
 inline void multiply_into(const array_ref& c, const array_ref& a, const array_ref& b,
                           const product_routines& routines, bool as_narrow,
@@ -156,6 +195,7 @@ inline array_ref matrix_product(array_ref a, array_ref b, const product_routines
   if (uses_blas && !as_narrow) {
     a = readable_by_blas(a, routines.copy_for_blas);
     b = readable_by_blas(b, routines.copy_for_blas);
+    if (a.where().is_gpu()) space_evenly(a, b, c.view, routines.copy_for_blas);
   }
   const product_call call{routines, as_narrow, accuracy};
   if (!call.queue(c, a, b)) multiply_into(c, a, b, routines, as_narrow, accuracy);

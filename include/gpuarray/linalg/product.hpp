@@ -95,12 +95,16 @@ class product_plan {
   /// The others differ only in their addresses.
   const product& first() const { return first_; }
 
+  std::int64_t size() const {
+    std::int64_t total = 1;
+    for (int each = 0; each < loop_count_; ++each) total *= loops_[each].extent;
+    return total;
+  }
+
   /// `run(product)` for each.
   template <class Run>
   void for_each(const Run& run) const {
-    std::int64_t total = 1;
-    for (int each = 0; each < loop_count_; ++each) total *= loops_[each].extent;
-    for (std::int64_t index = 0; index < total; ++index) {
+    for (std::int64_t index = 0, total = size(); index < total; ++index) {
       product work = first_;
       std::int64_t rest = index;
       for (int each = 0; each < loop_count_; ++each) {
