@@ -180,6 +180,7 @@ TEST_CASE("a draw beside a division has the same values, also where the division
   const auto lazy = near_a_carry().bernoulli(0.5, 203);
   const auto is_kept = lazy.get();
   std::vector<ga::float16> values;
+  values.reserve(203);
   for (int i = 0; i < 203; ++i) values.emplace_back(i % 37);  // 0 by -4 takes the slow way
   const auto x = ga::to_gpu(values);
   for (const int step : {1, 2}) {
