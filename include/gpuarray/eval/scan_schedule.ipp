@@ -16,7 +16,7 @@ GPUARRAY_DETAIL_DEFINE tile_schedule schedule_tiles(const gpu_memories& card, co
   // An odd number of words spreads the runs of a warp over the memory banks.
   const int in_word = std::max(4 / sizes.item_bytes, 1);
   const auto run_for = [&](std::int64_t size) {
-    return (static_cast<int>(divide_up(size, block_threads * in_word)) | 1) * in_word;
+    return (static_cast<int>(divide_up(size, std::int64_t{block_threads} * in_word)) | 1) * in_word;
   };
   const int room = card.shared_for_each_of(policy::resident_blocks) - sizes.summary_bytes;
   const int most = std::min(room / (block_threads * sizes.item_bytes), sizes.longest_run);
