@@ -25,7 +25,9 @@ SPECIFIERS = {"__attribute__", "alignas", "decltype", "explicit", "noexcept", "r
 # What nvcc and the newest dependencies add.
 EVERYTHING = ["-D__CUDACC__", "-D__NVCC__", "-DDLPACK_MAJOR_VERSION=1"]
 # Their members only explain mistakes.
-MISTAKEN_BASES = {"mistaken_members_t", "call_item_for_a_number"}
+MISTAKEN_BASES = {"mistaken_members_t"}
+# A result is declared by this alias only so that errors quote it.
+ADVISING_RESULT = "call_item_for_a_number"
 ATTRIBUTE = re.compile(
     r"(?:\[\[\w+\]\]|__attribute__\(\(\w+\)\)|\b(?:__host__|__device__|__\w*inline__|inline)\b) *"
 )
@@ -115,6 +117,8 @@ def signature(head: list[Token]) -> list[Token]:
     """What a caller has to read of a declaration."""
     if head[0] in ("using", "concept") and "=" in head:
         return list(takewhile(lambda token: token != "=", head))
+    if ADVISING_RESULT in head:
+        return head[: head.index("->")]
     at = 0
     while at < len(head) and head[at] != ":":
         at = group_end(head, at) if head[at] in ("(", "[", "{") else at + 1

@@ -47,7 +47,7 @@ struct array_flags {
 /// A shared handle to elements on one device. Copying it shares them, and assigning to it rebinds
 /// it, as with a name in Python. What would be a scalar in NumPy, such as `a(i)`, is a value.
 template <class T>
-class gpu_array : public detail::sealed::call_item_for_a_number<std::decay_t<T>> {
+class gpu_array : public detail::mistaken_members_t<T> {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_array_v<T>,
                 "gpuarray: elements must be trivially copyable; pass nested rows to to_gpu "
                 "without a shape, and join arrays with ga::stack");
@@ -276,6 +276,12 @@ class gpu_array : public detail::sealed::call_item_for_a_number<std::decay_t<T>>
   /// NumPy's `a[...]`. Integers and slices give a view, and arrays a lazy selection.
   template <class... Indices>
   auto operator()(const Indices&... indices) const& {
+    return detail::index_into(*this, indices...);
+  }
+  /// NumPy's `a[i, j]`: an element, whose number `item()` gives, or with fewer indices a view.
+  template <integer_like... Indices>
+  auto operator()(
+      const Indices&... indices) const& -> detail::call_item_for_a_number<array_view<T>> {
     return detail::index_into(*this, indices...);
   }
   /// NumPy's `a[...]`, for integers and slices: a view.

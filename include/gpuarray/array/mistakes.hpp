@@ -1,18 +1,15 @@
 // What NumPy's arrays and C++'s containers have and these do not, with what to write instead.
 //
-// A valid program has to keep its overloads. So an expression does not explain `float v = e`, nor
-// an array `gpu_array<float> a = vector`: either would make `f(float)` or `f(span)` ambiguous with
-// `f(gpu_array)`.
+// A valid program has to keep its overloads, so no conversion here is implicit. Even a deleted one
+// to `float` would make `f(a, 2)` ambiguous between `f(float, int)` and `f(gpu_array, long)`.
 #pragma once
 
 #include <gpuarray/array/host_range.hpp>
 #include <gpuarray/core/mistake.hpp>
 #include <gpuarray/core/scalar.hpp>
 
-#include <concepts>
 #include <initializer_list>
 #include <type_traits>
-#include <vector>
 
 namespace gpuarray::detail {
 namespace absent {
@@ -35,9 +32,6 @@ struct listed_number {
 
 template <class T>
 concept number_but_bool = scalar_like<T> && !is_same<T, bool>;
-template <class X>
-concept scalar_vector =
-    scalar_like<typename X::value_type> && is_same<X, std::vector<typename X::value_type>>;
 
 #define GPUARRAY_DETAIL_FREE(name)                                                   \
   GPUARRAY_DETAIL_MISTAKE("write " #name "(a, ...): it is a function, not a member") \
@@ -111,6 +105,8 @@ struct mistaken_members : absent::detail_lookup_base_for_absent {
   GPUARRAY_DETAIL_MISTAKE_FOR(class Index,
                               "write a(i, j), with parentheses; a(i, j).item() is a number")
   void operator[](const Index&) const GPUARRAY_DETAIL_DELETED;
+  GPUARRAY_DETAIL_MISTAKE("write pow(a, b): C++ reads a**b as a * (*b)")
+  void operator*() const GPUARRAY_DETAIL_DELETED;
   GPUARRAY_DETAIL_MISTAKE_FOR(number_but_bool Number,
                               "write x.item(), which waits for the device and gives the number")
   explicit operator Number() const GPUARRAY_DETAIL_DELETED;
@@ -118,40 +114,26 @@ struct mistaken_members : absent::detail_lookup_base_for_absent {
 
 #undef GPUARRAY_DETAIL_FREE
 
-// NOLINTBEGIN(google-explicit-constructor)
-struct mistaken_downloads : mistaken_members {
-  GPUARRAY_DETAIL_MISTAKE_FOR(std::same_as<bool> Bool,
-                              "write bool(x) or x.item(), which wait for the device")
-  operator Bool() const GPUARRAY_DETAIL_DELETED;
-  GPUARRAY_DETAIL_MISTAKE_FOR(scalar_vector Vector,
-                              "write a.get(), which waits for the device and copies to the host")
-  operator Vector() const GPUARRAY_DETAIL_DELETED;
+// NOLINTBEGIN(google-explicit-constructor): by a conversion, they lose to any overload of a user's
+struct any_number {
+  template <scalar_like Number>
+  any_number(Number& /*variable*/) {}
 };
-
-#define GPUARRAY_DETAIL_NO_NUMBER                                                               \
-  "write x.item(), which waits for the device and gives the number; for maths on arrays, call " \
-  "ga::sqrt and its kin, not std::sqrt"
-
-/// The conversion is no template, so that it also answers for other numbers than `Element`, and for
-/// overloaded functions and the built-in operators.
-#if defined(__NVCC__)  // it would print the text of a class letter by letter, so the name has to do
-template <class Element>
-#else
-template <class Element, GPUARRAY_DETAIL_ADVICE(GPUARRAY_DETAIL_NO_NUMBER)>
-#endif
-struct call_item_for_a_number : mistaken_downloads {
-  GPUARRAY_DETAIL_UNAVAILABLE(GPUARRAY_DETAIL_NO_NUMBER)
-  operator Element() const GPUARRAY_DETAIL_DELETED;
+struct any_array {
+  any_array(const mistaken_members& /*array*/) {}
 };
 // NOLINTEND(google-explicit-constructor)
-
-#undef GPUARRAY_DETAIL_NO_NUMBER
 
 }  // namespace sealed
 
 /// As a base that depends on `T`, so that its members hide no name in the class.
 template <class T>
 using mistaken_members_t = std::conditional_t<true, sealed::mistaken_members, T>;
+
+/// The declared result of what is often taken for a number. The error for `float v = sum(a)` quotes
+/// this name. g++ forgets it behind `auto`.
+template <class Array>
+using call_item_for_a_number = Array;
 
 using number_list = std::initializer_list<sealed::listed_number>;
 
@@ -173,7 +155,7 @@ concept other_element = !same_element<T, U>;
   explicit gpu_array(const Argument&) GPUARRAY_DETAIL_DELETED;                                     \
   GPUARRAY_DETAIL_MISTAKE_FOR(detail::other_element<T> Other,                                      \
                               "write a.astype<T>(), since the element types differ")               \
-  gpu_array(const gpu_array<Other>&) GPUARRAY_DETAIL_DELETED;                                      \
+  explicit gpu_array(const gpu_array<Other>&) GPUARRAY_DETAIL_DELETED;                             \
   GPUARRAY_DETAIL_MISTAKE(                                                                         \
       "pass a std::span of the array's element type: a.get(std::span(pointer, count))")            \
   void get(...) const GPUARRAY_DETAIL_DELETED;                                                     \

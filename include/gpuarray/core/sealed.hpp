@@ -9,9 +9,11 @@ namespace gpuarray::detail {
 namespace sealed {
 
 /// The search does not go on to the template arguments of an enclosing class.
+///
+/// The inner name is for the error about `float v = sum(a) / n`, which quotes the type.
 template <class Term>
 struct seal {
-  struct sealed_term {
+  struct call_item_for_a_number {
     using term = Term;
     using type = typename Term::type;
     using inputs = typename Term::inputs;
@@ -22,6 +24,6 @@ struct seal {
 
 /// The template argument of the `expression` that has `Term`.
 template <class Term>
-using sealed_t = typename sealed::seal<Term>::sealed_term;
+using sealed_t = typename sealed::seal<Term>::call_item_for_a_number;
 
 }  // namespace gpuarray::detail

@@ -195,6 +195,12 @@ class split_reduction {
   partition shares_;
 };
 
+template <class Result, class... Terms>
+  requires(split_term<Terms> || ...)
+struct reduced_array<Result, Terms...> {
+  using type = mpi::array<public_t<Result>>;
+};
+
 template <class Result, class Reducer, split_term Term>
 mpi::array<public_t<Result>> run_now(prepared_reduction<Result, Reducer, Term> work,
                                      axis_set along) {

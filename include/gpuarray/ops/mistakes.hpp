@@ -78,8 +78,18 @@ GPUARRAY_DETAIL_MISTAKE_FOR(
     "write where(c, x, y); for the indices, write nonzero(c), from <gpuarray/algorithm.hpp>")
 void where(...) GPUARRAY_DETAIL_DELETED;
 
+#define GPUARRAY_DETAIL_UPDATES_NUMBER(symbol)                                               \
+  GPUARRAY_DETAIL_MISTAKE("write x.item(), which waits for the device and gives the number") \
+  void operator symbol(detail::sealed::any_number, detail::sealed::any_array)                \
+      GPUARRAY_DETAIL_DELETED
+GPUARRAY_DETAIL_UPDATES_NUMBER(+=);
+GPUARRAY_DETAIL_UPDATES_NUMBER(-=);
+GPUARRAY_DETAIL_UPDATES_NUMBER(*=);
+GPUARRAY_DETAIL_UPDATES_NUMBER(/=);
+
 #undef GPUARRAY_DETAIL_MAKER
 #undef GPUARRAY_DETAIL_REDUCES
+#undef GPUARRAY_DETAIL_UPDATES_NUMBER
 
 // It takes the base, so that a user's own operator is the better match.
 GPUARRAY_DETAIL_MISTAKE_FOR(

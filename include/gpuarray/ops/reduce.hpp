@@ -114,9 +114,20 @@ auto prepare(const Reducer& reducer, X&& x) {
   }
 }
 
+template <class Result, class... Terms>
+struct reduced_array {
+  using type = gpu_array<public_t<Result>>;
+};
+/// What `run_now` gives for a reduction of `Xs`.
+template <class Result, class... Xs>
+using reduced_t = typename reduced_array<Result, term_t<Xs>...>::type;
+/// The same by a recipe. Naming it is no error for any `X`, since another overload may win.
+template <class Recipe, class X>
+using reduced_by_t = reduced_t<typename Recipe::template result_for<element_t<X>>, X>;
+
 template <class Result, class Reducer, class Term>
-gpu_array<public_t<Result>> run_now(prepared_reduction<Result, Reducer, Term> work,
-                                    axis_set along) {
+call_item_for_a_number<gpu_array<public_t<Result>>> run_now(
+    prepared_reduction<Result, Reducer, Term> work, axis_set along) {
   const device where = work.input.device();
   reduction_node<Reducer, Term> node(work.reducer, std::move(access::tree(work.input)), where,
                                      along, reduction_loops_of<Result, Reducer, Term>);

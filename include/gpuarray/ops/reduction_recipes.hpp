@@ -45,17 +45,23 @@ auto summed(X&& x, double divisor = 1) {
 
 template <bool SkipsNan>
 struct sum {
+  template <class K>
+  using result_for = total_t<K>;
+
   template <class X>
   auto operator()(X&& x, const reduction_span& /*span*/) const {
-    return summed<total_t<number_t<X>>>(nan_as<SkipsNan, 0>(std::forward<X>(x)));
+    return summed<result_for<number_t<X>>>(nan_as<SkipsNan, 0>(std::forward<X>(x)));
   }
 };
 
 template <bool SkipsNan>
 struct product {
+  template <class K>
+  using result_for = total_t<K>;
+
   template <class X>
   auto operator()(X&& x, const reduction_span& /*span*/) const {
-    using result = total_t<number_t<X>>;
+    using result = result_for<number_t<X>>;
     return prepare<result>(reducer::product<compute_t<number_t<X>>, compute_t<result>>{},
                            nan_as<SkipsNan, 1>(std::forward<X>(x)));
   }
@@ -63,9 +69,12 @@ struct product {
 
 template <bool SkipsNan>
 struct mean {
+  template <class K>
+  using result_for = inexact_t<K>;
+
   template <class X>
   auto operator()(X&& x, const reduction_span& span) const {
-    using result = inexact_t<number_t<X>>;
+    using result = result_for<number_t<X>>;
     if constexpr (SkipsNan && is_inexact<number_t<X>>) {
       return prepare<result>(reducer::nan_mean<compute_t<result>>{}, std::forward<X>(x));
     } else if constexpr (!is_inexact<number_t<X>> && sizeof(number_t<X>) <= 2) {
@@ -80,28 +89,37 @@ struct mean {
 
 template <bool SkipsNan, bool TakesRoot>
 struct variance {
+  template <class K>
+  using result_for = real_t<inexact_t<K>>;
+
   double lost_degrees;
 
   template <class X>
   auto operator()(X&& x, const reduction_span& /*span*/) const {
     using input = inexact_t<number_t<X>>;
     using how = reducer::variance<compute_t<input>, SkipsNan && is_inexact<number_t<X>>>;
-    return prepare<real_t<input>>(how{lost_degrees, TakesRoot},
-                                  operand_as<input>(std::forward<X>(x)));
+    return prepare<result_for<input>>(how{lost_degrees, TakesRoot},
+                                      operand_as<input>(std::forward<X>(x)));
   }
 };
 
 struct norm {
+  template <class K>
+  using result_for = real_t<inexact_t<K>>;
+
   template <class X>
   auto operator()(X&& x, const reduction_span& /*span*/) const {
     using input = inexact_t<number_t<X>>;
-    return prepare<real_t<input>>(reducer::norm<compute_t<input>>{},
-                                  operand_as<input>(std::forward<X>(x)));
+    return prepare<result_for<input>>(reducer::norm<compute_t<input>>{},
+                                      operand_as<input>(std::forward<X>(x)));
   }
 };
 
 template <bool Greatest, bool SkipsNan>
 struct extremum {
+  template <class K>
+  using result_for = K;
+
   template <class X>
   auto operator()(X&& x, const reduction_span& span) const {
     using element = number_t<X>;
@@ -113,6 +131,9 @@ struct extremum {
 
 template <bool Greatest, bool SkipsNan>
 struct arg_extremum {
+  template <class K>
+  using result_for = int64;
+
   template <class X>
   auto operator()(X&& x, const reduction_span& span) const {
     using element = number_t<X>;
@@ -128,6 +149,9 @@ struct arg_extremum {
 
 template <bool IsAny>
 struct truth {
+  template <class K>
+  using result_for = bool;
+
   template <class X, class = number_t<X>>
   auto operator()(X&& x, const reduction_span& /*span*/) const {
     return prepare<bool>(reducer::extremum<bool, IsAny, false>{},
@@ -136,6 +160,9 @@ struct truth {
 };
 
 struct count_nonzero {
+  template <class K>
+  using result_for = int64;
+
   template <class X, class = number_t<X>>
   auto operator()(X&& x, const reduction_span& /*span*/) const {
     return summed<int64>(cast_to<bool>(std::forward<X>(x)));

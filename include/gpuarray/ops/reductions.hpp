@@ -79,6 +79,9 @@ struct dot_axes {
   }
 };
 
+template <class A, class B>
+using dot_t = reduced_t<typename recipe::dot<A, B>::result, A, B>;
+
 /// The recipe gives -1 for a result that has only NaNs.
 template <bool Greatest, array_like X>
 auto arg_extremum_past_nans(const char* name, X&& x, const axis_choice& along) {
@@ -93,20 +96,21 @@ auto arg_extremum_past_nans(const char* name, X&& x, const axis_choice& along) {
 
 }  // namespace detail
 
-#define GPUARRAY_DETAIL_REDUCTION(name, ...)                                                 \
-  [[nodiscard]] auto name(X&& x, const axis_choice& along = none) {                          \
-    return detail::apply_reduction<false>(detail::recipe::__VA_ARGS__{}, std::forward<X>(x), \
-                                          along);                                            \
-  }                                                                                          \
-  template <array_like X>                                                                    \
-  [[nodiscard]] auto name(X&& x, const axis_choice& along, keepdims_t /*tag*/) {             \
-    return detail::apply_reduction<true>(detail::recipe::__VA_ARGS__{}, std::forward<X>(x),  \
-                                         along);                                             \
-  }                                                                                          \
-  template <array_like X>                                                                    \
-  [[nodiscard]] auto name(X&& x, keepdims_t tag) {                                           \
-    return name(std::forward<X>(x), none, tag);                                              \
-  }                                                                                          \
+#define GPUARRAY_DETAIL_REDUCTION(name, ...)                                                    \
+  [[nodiscard]] auto name(X&& x, const axis_choice& along = none)                               \
+      -> detail::call_item_for_a_number<detail::reduced_by_t<detail::recipe::__VA_ARGS__, X>> { \
+    return detail::apply_reduction<false>(detail::recipe::__VA_ARGS__{}, std::forward<X>(x),    \
+                                          along);                                               \
+  }                                                                                             \
+  template <array_like X>                                                                       \
+  [[nodiscard]] auto name(X&& x, const axis_choice& along, keepdims_t /*tag*/) {                \
+    return detail::apply_reduction<true>(detail::recipe::__VA_ARGS__{}, std::forward<X>(x),     \
+                                         along);                                                \
+  }                                                                                             \
+  template <array_like X>                                                                       \
+  [[nodiscard]] auto name(X&& x, keepdims_t tag) {                                              \
+    return name(std::forward<X>(x), none, tag);                                                 \
+  }                                                                                             \
   static_assert(true)
 
 /// The sum over some axes, or all. The result is an array, whose number `item()` gives. Integers
@@ -131,22 +135,12 @@ GPUARRAY_DETAIL_REDUCTION(nanmean, mean<true>);
 /// The least element over some axes or all, or NaN if there is one. `minimum` is elementwise.
 template <array_like X>
 GPUARRAY_DETAIL_REDUCTION(min, extremum<false, false>);
-/// The least element along one axis. It is a closer match than CUDA's `min` of two numbers.
-template <array_like X, integer_like Axis>
-[[nodiscard]] auto min(X&& x, Axis axis) {
-  return gpuarray::min(std::forward<X>(x), axis_choice(axis));
-}
 /// The least element over some axes or all, ignoring NaN.
 template <array_like X>
 GPUARRAY_DETAIL_REDUCTION(nanmin, extremum<false, true>);
 /// The greatest element over some axes or all, or NaN if there is one. `maximum` is elementwise.
 template <array_like X>
 GPUARRAY_DETAIL_REDUCTION(max, extremum<true, false>);
-/// The greatest element along one axis. It is a closer match than CUDA's `max` of two numbers.
-template <array_like X, integer_like Axis>
-[[nodiscard]] auto max(X&& x, Axis axis) {
-  return gpuarray::max(std::forward<X>(x), axis_choice(axis));
-}
 /// The greatest element over some axes or all, ignoring NaN.
 template <array_like X>
 GPUARRAY_DETAIL_REDUCTION(nanmax, extremum<true, true>);
@@ -168,7 +162,8 @@ GPUARRAY_DETAIL_REDUCTION(count_nonzero, count_nonzero);
 
 /// The Euclidean norm. As in NumPy, the axes come third: `norm(x, ga::none, 1)`.
 template <array_like X>
-[[nodiscard]] auto norm(X&& x, norm_order /*ord*/ = none, const axis_choice& along = none) {
+[[nodiscard]] auto norm(X&& x, norm_order /*ord*/ = none, const axis_choice& along = none)
+    -> detail::call_item_for_a_number<detail::reduced_by_t<detail::recipe::norm, X>> {
   return detail::apply_reduction<false>(detail::recipe::norm{}, std::forward<X>(x), along);
 }
 /// The Euclidean norm over some axes, which are kept with extent 1. Lazy.
@@ -187,32 +182,34 @@ template <array_like X>
   return norm(std::forward<X>(x), none, none, tag);
 }
 
-#define GPUARRAY_DETAIL_SPREAD(name, ...)                                                   \
-  [[nodiscard]] auto name(X&& x, const axis_choice& along = none, ddof lost = ddof(0)) {    \
-    return detail::apply_reduction<false>(detail::recipe::__VA_ARGS__{lost.value},          \
-                                          std::forward<X>(x), along);                       \
-  }                                                                                         \
-  template <array_like X>                                                                   \
-  [[nodiscard]] auto name(X&& x, const axis_choice& along, ddof lost, keepdims_t /*tag*/) { \
-    return detail::apply_reduction<true>(detail::recipe::__VA_ARGS__{lost.value},           \
-                                         std::forward<X>(x), along);                        \
-  }                                                                                         \
-  template <array_like X>                                                                   \
-  [[nodiscard]] auto name(X&& x, ddof lost) {                                               \
-    return name(std::forward<X>(x), none, lost);                                            \
-  }                                                                                         \
-  template <array_like X>                                                                   \
-  [[nodiscard]] auto name(X&& x, ddof lost, keepdims_t tag) {                               \
-    return name(std::forward<X>(x), none, lost, tag);                                       \
-  }                                                                                         \
-  template <array_like X>                                                                   \
-  [[nodiscard]] auto name(X&& x, const axis_choice& along, keepdims_t tag) {                \
-    return name(std::forward<X>(x), along, ddof(0), tag);                                   \
-  }                                                                                         \
-  template <array_like X>                                                                   \
-  [[nodiscard]] auto name(X&& x, keepdims_t tag) {                                          \
-    return name(std::forward<X>(x), none, ddof(0), tag);                                    \
-  }                                                                                         \
+#define GPUARRAY_DETAIL_SPREAD(name, ...)                                                       \
+  [[nodiscard]] auto name(X&& x, const axis_choice& along = none, ddof lost = ddof(0))          \
+      -> detail::call_item_for_a_number<detail::reduced_by_t<detail::recipe::__VA_ARGS__, X>> { \
+    return detail::apply_reduction<false>(detail::recipe::__VA_ARGS__{lost.value},              \
+                                          std::forward<X>(x), along);                           \
+  }                                                                                             \
+  template <array_like X>                                                                       \
+  [[nodiscard]] auto name(X&& x, const axis_choice& along, ddof lost, keepdims_t /*tag*/) {     \
+    return detail::apply_reduction<true>(detail::recipe::__VA_ARGS__{lost.value},               \
+                                         std::forward<X>(x), along);                            \
+  }                                                                                             \
+  template <array_like X>                                                                       \
+  [[nodiscard]] auto name(X&& x, ddof lost)                                                     \
+      -> detail::call_item_for_a_number<detail::reduced_by_t<detail::recipe::__VA_ARGS__, X>> { \
+    return name(std::forward<X>(x), none, lost);                                                \
+  }                                                                                             \
+  template <array_like X>                                                                       \
+  [[nodiscard]] auto name(X&& x, ddof lost, keepdims_t tag) {                                   \
+    return name(std::forward<X>(x), none, lost, tag);                                           \
+  }                                                                                             \
+  template <array_like X>                                                                       \
+  [[nodiscard]] auto name(X&& x, const axis_choice& along, keepdims_t tag) {                    \
+    return name(std::forward<X>(x), along, ddof(0), tag);                                       \
+  }                                                                                             \
+  template <array_like X>                                                                       \
+  [[nodiscard]] auto name(X&& x, keepdims_t tag) {                                              \
+    return name(std::forward<X>(x), none, ddof(0), tag);                                        \
+  }                                                                                             \
   static_assert(true)
 
 /// The variance over some axes, or all. `ddof(1)` divides by the count less one.
@@ -278,7 +275,8 @@ template <array_like X, class F, class T>
 
 /// Sums products over the last axis of `a` and the last but one of `b`, or its only one.
 template <array_like A, array_like B>
-[[nodiscard]] auto dot(const A& a, const B& b) {
+[[nodiscard]] auto dot(const A& a, const B& b)
+    -> detail::call_item_for_a_number<detail::dot_t<A, B>> {
   using recipe = detail::recipe::dot<A, B>;
   const auto total = [](const auto& x, const auto& y, const axis_choice& along) {
     return detail::apply_reduction<false>(recipe{}, recipe::products(x, y), along);
@@ -302,7 +300,8 @@ template <array_like A, array_like B>
 
 /// The sum of `conj(a) * b`, with both read in C order.
 template <array_like A, array_like B>
-[[nodiscard]] auto vdot(const A& a, const B& b) {
+[[nodiscard]] auto vdot(const A& a, const B& b)
+    -> detail::call_item_for_a_number<detail::dot_t<A, B>> {
   if (a.size() != b.size()) {
     detail::fail<shape_error>(
         {"vdot needs equal sizes, but the shapes are ", a.shape(), " and ", b.shape()});
