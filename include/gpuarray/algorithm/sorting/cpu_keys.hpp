@@ -107,6 +107,15 @@ std::pair<Key, Key> range_of_keys(std::int64_t count, int parts, KeyAt key_at) {
   return all;
 }
 
+/// Adds to each of `Lanes` counts how many of the keys are less than its own.
+template <int Lanes, class Key>
+GPUARRAY_DETAIL_ALWAYS_INLINE void count_less(const Key* keys, int count, Key* less) {
+  for (int other = 0; other < count; ++other) {
+    const Key each = keys[other];
+    for (int i = 0; i < Lanes; ++i) less[i] = static_cast<Key>(less[i] + (each < keys[i] ? 1 : 0));
+  }
+}
+
 /// Calls `put(rank, index, key)` for each of at most `few` keys, once all have been read. Equal
 /// keys keep their order.
 template <class Key, class KeyAt, class Put>
@@ -116,15 +125,8 @@ void rank_few(int count, KeyAt key_at, Put put) {
     Key keys[most] = {};
     Key less[most] = {};
     for (int i = 0; i < count; ++i) keys[i] = key_at(i);
-    constexpr int together = most / 2;
-    for (int first = 0; first < count; first += together) {
-      for (int other = 0; other < count; ++other) {
-        const Key each = keys[other];
-        for (int i = 0; i < together; ++i) {
-          less[first + i] = static_cast<Key>(less[first + i] + (each < keys[first + i] ? 1 : 0));
-        }
-      }
-    }
+    count <= most / 2 ? count_less<most / 2>(keys, count, less)
+                      : count_less<most>(keys, count, less);
     uint8 equal[most] = {};
     for (int i = 0; i < count; ++i) put(static_cast<int>(less[i]) + equal[less[i]]++, i, keys[i]);
   });
