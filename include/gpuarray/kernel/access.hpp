@@ -234,6 +234,8 @@ GPUARRAY_DETAIL_INLINE void store_group(const Term& term, const Groups& inputs,
 GPUARRAY_DETAIL_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__CUDA_ARCH__)
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#elif defined(__GNUC__)
+  __builtin_prefetch(address);
 #endif
 }
 

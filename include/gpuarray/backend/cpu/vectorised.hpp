@@ -65,13 +65,13 @@ using loop_slot = conditional_t<std::is_arithmetic_v<T>, plain_slot<T>, slot<T>>
 /// Asks for the memory some way past these bytes, which would stand idle while they are computed.
 GPUARRAY_DETAIL_ALWAYS_INLINE void prefetch_past([[maybe_unused]] const void* first,
                                                  [[maybe_unused]] std::size_t bytes) {
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__CUDA_ARCH__)
+#if defined(__OPTIMIZE__)
   constexpr std::size_t distance = 2048;
   constexpr std::size_t cache_line = 64;
   const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(first) + distance;
   for (std::size_t done = 0; done < bytes; done += cache_line) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead + done));
+    prefetch(reinterpret_cast<const void*>(ahead + done));
   }
 #endif
 }
