@@ -75,6 +75,15 @@ TEST_CASE("the inverse as a preconditioner solves in one iteration, and n take n
   CHECK(solve(method, a.to_dense(), {8, 8, 8, 8}, {.rtol = 1e-10}).iterations == 4);
 }
 
+TEST_CASE("one cycle of gmres is backward stable, whatever the condition") {
+  constexpr int size = 60;
+  numbers diagonal;
+  for (int i = 0; i < size; ++i) diagonal.push_back(std::pow(1e-10, i / (size - 1.0)));
+  const auto found = solve("gmres", sp::diags_array({ga::to_gpu(diagonal)}, {0}), numbers(size, 1),
+                           {.rtol = 0, .restart = size, .maxiter = 1});
+  CHECK(found.residual < 2e-15 * norm_of(on_host(found.x)));
+}
+
 TEST_CASE("a solver that cannot converge stops early, and says so") {
   const std::string method = GENERATE("cg", "bicgstab", "gmres");
   CAPTURE(method);

@@ -221,16 +221,19 @@ class gmres_method {
     s_.multiply(s_.a, s_.preconditioned(newest, spare_), vector(step + 1), vector(0),
                 &krylov_state<element>::product);
     const auto basis = to_write(basis_);
-    const auto at = [&](std::int64_t number) { return basis.get() + number * spacing_; };
-    for (std::int64_t k = 0; k <= step; ++k) {
+    // A vector that a pair lacks is its neighbour again, which costs no traffic.
+    const auto at = [&](std::int64_t k) { return basis.get() + std::min(k, step) * spacing_; };
+    for (std::int64_t k = 0; k <= step + 1; k += 2) {
+      const std::int64_t low = std::max<std::int64_t>(k - 1, 0);
       s_.passes.run(s_.size, gmres_orthogonalize<element>{to_write(s_.scalars),
                                                           {to_write(records_)},
                                                           s_.target,
                                                           step,
-                                                          k,
-                                                          at(k),
-                                                          at(k + 1),
-                                                          at(step + 1)});
+                                                          low,
+                                                          std::min(k, step),
+                                                          {at(low), at(k)},
+                                                          {at(k + 1), at(k + 2)},
+                                                          at(step) + spacing_});
     }
   }
 

@@ -50,14 +50,17 @@ class pass_runner {
   void run_on_gpu(std::int64_t count, const Body& body) {
     const std::int64_t most_tiles = Body::has_sums ? vector_pass_policy::most_tiles : INT32_MAX;
     const std::int64_t tile = divide_up(count, most_tiles * block_threads) * block_threads;
+    using sums = typename Body::sums;
+    static_assert(sizeof(sums) <= 2 * sizeof(pass_sums<K>));
     if (Body::has_sums && ticket_.size() == 0) {
-      of_tiles_ = empty_on<pass_sums<K>>(where_, most_tiles);
+      of_tiles_ = empty_on<pass_sums<K>>(where_, 2 * most_tiles);
       ticket_ = zeros_on<uint32>(where_, 1);
     }
-    launch_task(where_,
-                vector_pass<Body>{body, count, tile, runs_backwards_, to_write(of_tiles_),
-                                  to_write(ticket_)},
-                divide_up(count, tile), Body::has_sums ? block_threads * sizeof(pass_sums<K>) : 0);
+    launch_task(
+        where_,
+        vector_pass<Body>{body, count, tile, runs_backwards_,
+                          reinterpret_cast<sums*>(to_write(of_tiles_).get()), to_write(ticket_)},
+        divide_up(count, tile), Body::has_sums ? block_threads * sizeof(sums) : 0);
     runs_backwards_ = !runs_backwards_;
     count_kernel();
   }
@@ -68,13 +71,14 @@ class pass_runner {
     constexpr std::int64_t tile = vector_pass_policy::cpu_tile;
     const subnormal_scope scope;
     if (!body.begin()) return;
-    std::vector<pass_sums<K>> of_tiles(static_cast<std::size_t>(divide_up(count, tile)));
+    using sums = typename Body::sums;
+    std::vector<sums> of_tiles(static_cast<std::size_t>(divide_up(count, tile)));
     parallel_for(std::ssize(of_tiles), [&](std::int64_t each) {
       of_tiles.data()[each] = run_cpu_tile(body, each * tile, std::min(count, (each + 1) * tile));
     });
     if constexpr (Body::has_sums) {
-      pass_sums<K> total{};
-      for (const pass_sums<K>& each : of_tiles) total = total + each;
+      sums total{};
+      for (const sums& each : of_tiles) total = total + each;
       body.finish(total);
     }
     count_kernel();

@@ -67,44 +67,69 @@ struct gmres_normalize {
   }
 };
 
-/// Modified Gram-Schmidt: takes vector `k` of the basis out of `w`, and measures the next one's
-/// part. After the last, it ends the step.
+/// The inner products of two vectors of the basis with `w`, and of the second with the first.
+template <class K>
+struct pair_sums {
+  using scalar = solver_scalar_t<K>;
+  scalar first;
+  scalar second;
+  scalar overlap;
+
+  GPUARRAY_DETAIL_INLINE void add(K of_first, K of_second, K of_w) {
+    first = plus_scaled(first, conjugate_of(scalar(of_first)), scalar(of_w));
+    second = plus_scaled(second, conjugate_of(scalar(of_second)), scalar(of_w));
+    overlap = plus_scaled(overlap, conjugate_of(scalar(of_second)), scalar(of_first));
+  }
+
+  friend GPUARRAY_DETAIL_INLINE pair_sums operator+(pair_sums a, pair_sums b) {
+    return {a.first + b.first, a.second + b.second, a.overlap + b.overlap};
+  }
+};
+
+/// Modified Gram-Schmidt: takes the vectors `low` to `high` of the basis out of `w`, and measures
+/// the parts of the next two. After the last, it ends the step.
 template <class K>
 struct gmres_orthogonalize {
   GPUARRAY_DETAIL_NAMED("sparse/gmres.hpp", "", gmres_orthogonalize, K);
-  using sums = pass_sums<K>;
+  using sums = pair_sums<K>;
   static constexpr bool has_sums = true;
 
   krylov_state<K>* state;
   least_squares<K> problem;
   double target;
   int64 step;
-  int64 k;
-  const K* v;
-  const K* next;  // `w` itself after the last
+  int64 low;
+  int64 high;  // the same, or one more
+  const K* taken[2];
+  const K* next[2];
   K* w;
-  K part = {};
+  K parts[2] = {};
 
   GPUARRAY_DETAIL_INLINE bool begin() {
-    part = static_cast<K>(state->product.dot);
+    parts[0] = static_cast<K>(state->product.dot);
+    parts[1] = low < high ? static_cast<K>(state->second_part) : K{};
     return state->progress.is_running;
   }
   GPUARRAY_DETAIL_INLINE void operator()(int64 i, sums& total) const {
-    const K rest = plus_scaled(w[i], -part, v[i]);
-    total.add_product(k < step ? next[i] : rest, rest);
+    const K first = next[0][i];
+    const K rest = plus_scaled(plus_scaled(w[i], -parts[0], taken[0][i]), -parts[1], taken[1][i]);
+    total.add(high < step ? first : rest, next[1][i], rest);
     w[i] = rest;
   }
   GPUARRAY_DETAIL_INLINE void finish(const sums& total) const {
-    problem.column(step)[k] = part;
-    state->product.dot = total.dot;
-    if (k < step) return;
+    problem.column(step)[high] = parts[1];
+    problem.column(step)[low] = parts[0];
+    state->product.dot = total.first;
+    // The second's part of what is left once the first has been taken out.
+    state->second_part = plus_scaled(total.second, -total.first, total.overlap);
+    if (high < step) return;
     if (step == 0) problem.right(0) = state->progress.residual;
     const double noise = real_format<real_t<K>>::epsilon * rounded::sqrt(state->product.squares);
-    const double below = rounded::sqrt(real_part_of(total.dot));
+    const double below = rounded::sqrt(real_part_of(total.first));
     state->progress.is_running = false;
     if (!(problem.add_column(step, below) > noise)) return;
     ++state->progress.steps;
-    state->rho.dot = total.dot;
+    state->rho.dot = total.first;
     // If nothing is left of `w`, the basis holds the solution.
     if (below <= noise) return;
     state->set_residual(state->progress.residual * real_part_of(problem.sine(step)), target);

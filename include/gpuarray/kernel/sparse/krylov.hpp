@@ -26,6 +26,7 @@ struct krylov_state {
   scalar alpha;
   scalar previous_alpha;
   scalar omega;
+  scalar second_part;  // for `gmres`
 
   GPUARRAY_DETAIL_INLINE void set_residual(double norm, double target) {
     progress.residual = norm;

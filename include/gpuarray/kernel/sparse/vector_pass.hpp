@@ -1,7 +1,7 @@
 // One pass over a solver's vectors, which also adds up the inner products that come next.
 //
 // Its body has `begin()`, which loads its coefficients and says whether there is work, and a call
-// operator for an index and the `pass_sums` so far. If it `has_sums`, one thread at the very end
+// operator for an index and its `sums` so far. If it `has_sums`, one thread at the very end
 // gives their totals to its `finish`.
 #pragma once
 
