@@ -95,6 +95,20 @@ TEST_CASE("rows of any length are added up, and each entry finds its row") {
   CHECK(on_host(detail::rows_of_entries(a.structure->indptr, a.values.size())) == rows);
 }
 
+TEST_CASE("a long row is sorted even if its columns leave no bits for their places") {
+  constexpr int length = 40;
+  std::int64_t given[length];
+  std::int64_t columns[length];
+  std::int64_t order[length];
+  for (int i = 0; i < length; ++i) given[i] = std::int64_t{(length - 1 - i) / 2} << 58;
+  std::vector<detail::uint64> keys;
+  detail::sort_row<std::int64_t>(given, 100, length, columns, order, 63, keys);
+  for (int i = 0; i < length; ++i) {
+    CHECK(columns[i] == std::int64_t{i / 2} << 58);
+    CHECK(order[i] == 100 + ((length - 1 - i) ^ 1));
+  }
+}
+
 TEST_CASE("the solvers' passes add up several tiles, and stop in the middle of a batch", "[gpu]") {
   dice roll(4);
   const auto plain = plain_matrix::tridiagonal(300, -1, 30, -1);

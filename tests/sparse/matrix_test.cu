@@ -2,6 +2,8 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "matrix_support.hpp"
 
@@ -106,6 +108,48 @@ TEST_CASE("random sparse matrices agree with their dense forms") {
   CHECK(stores(csr(a) - csr(b),
                plain_matrix::of_dense(elementwise(a.dense(), b.dense(), std::minus()), 37, 23)));
   CHECK(stores(matmul(csr(a), csr(c)), plain_matrix::of_dense(a.times(c.dense(), 300), 37, 300)));
+}
+
+TEST_CASE("new structures are right with any number of CPU threads") {
+  constexpr int rows = 1800;
+  constexpr int columns = 200;
+  dice roll(12);
+  const auto a = plain_matrix::random(roll, rows, columns, 600, 3000);
+  const auto b = plain_matrix::random(roll, rows, columns, 90, 90);
+  const auto c = plain_matrix::random(roll, columns, 40, 2, 40);
+  std::vector<std::vector<std::pair<std::size_t, double>>> by_column(columns);
+  a.for_each([&](auto i, auto j, double value) { by_column[j].emplace_back(i, value); });
+  plain_matrix flipped{columns, rows};
+  for (const auto& column : by_column) {
+    for (const auto& [i, value] : column) flipped.add(static_cast<std::int64_t>(i), value);
+    flipped.end_row();
+  }
+  const auto tidy = plain_matrix::of_dense(a.dense(), rows, columns);
+  const auto sum =
+      plain_matrix::of_dense(elementwise(a.dense(), b.dense(), std::plus()), rows, columns);
+  const auto product = plain_matrix::of_dense(tidy.times(c.dense(), 40), rows, 40);
+
+  const int usual = ga::cpu_threads();
+  for (const int threads : {1, 3}) {
+    CAPTURE(threads);
+    ga::set_cpu_threads(threads);
+    const matrix given = csr(a);
+    const matrix transposed = given.transpose();
+    CHECK(stores(transposed, flipped));
+    CHECK(stores(given.transpose(), flipped));  // which only gathers the values
+    matrix rebuilt = sp::from_triplets(transposed.data(), transposed.indices(),
+                                       transposed.row_indices(), given.shape());
+    CHECK(stores(rebuilt + csr(b), sum));
+    rebuilt.eliminate_zeros();
+    CHECK(stores(rebuilt, tidy));
+    CHECK(stores(matmul(rebuilt, csr(c)), product));
+  }
+  ga::set_cpu_threads(usual);
+}
+
+TEST_CASE("the square of a grid's matrix has its columns in order") {
+  const auto a = plain_matrix::tridiagonal(12, 1, 2, 3);
+  CHECK(stores(matmul(csr(a), csr(a)), plain_matrix::of_dense(a.times(a.dense(), 12), 12, 12)));
 }
 
 TEST_CASE("large matrices with short rows multiply, from a grid or not", "[gpu]") {

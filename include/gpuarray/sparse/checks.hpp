@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <type_traits>
+#include <utility>
 
 namespace gpuarray::detail {
 
@@ -56,6 +58,9 @@ template <class Given>
 std::optional<std::int64_t> first_outside(const gpu_array<Given>& indices, std::int64_t extent) {
   const auto last =
       static_cast<Given>(std::min<std::int64_t>(extent - 1, std::numeric_limits<Given>::max()));
+  // One pass clears them all, since a negative index is the greatest without its sign.
+  const auto all = indices.template astype<std::make_unsigned_t<Given>>();
+  if (all.size() == 0 || std::cmp_less_equal(gpuarray::max(all).item(), last)) return std::nullopt;
   return first_flagged(indices < Given{0} || indices > last);
 }
 

@@ -88,8 +88,8 @@ template <class Index = std::int32_t, array_like Values, integer_array_like Rows
   detail::require_countable<Index>(values.size(), "entries");
   const auto rows = detail::checked_coordinates<Index>(detail::as_signed(row), extents, 0);
   const auto columns = detail::checked_coordinates<Index>(detail::as_signed(column), extents, 1);
-  const detail::restructuring<Index> sorted = detail::canonical_form(rows, columns, extents);
-  return {{sorted.structure, sorted.applied_to(detail::packed_as<entry_t<Values>>(values))}, {}};
+  return {detail::of_triplets(detail::packed_as<entry_t<Values>>(values), rows, columns, extents),
+          {}};
 }
 
 /// The elements of a matrix that are not zero. Waits.

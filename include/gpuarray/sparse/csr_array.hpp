@@ -115,7 +115,7 @@ class csr_array {
   /// The transpose, with values of its own. Its structure is kept, so a later call only moves the
   /// values.
   [[nodiscard]] csr_array transpose() const {
-    return {watched().restructured(parts_.structure->transposed()), {}};
+    return {watched().structure->transposed(parts_.values), {}};
   }
 
   /// The matrix as an ordinary array.

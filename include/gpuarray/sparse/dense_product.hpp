@@ -14,8 +14,7 @@ namespace gpuarray::detail {
 /// Each sum takes its terms in the order of the entries, as SciPy's does.
 template <class K, class Index>
 struct cpu_dense_product {
-  static constexpr std::int64_t prefetch_distance = 256;  // entries
-  static constexpr int widest_batch = 128 / sizeof(K);    // half of the vector registers
+  static constexpr int widest_batch = 128 / sizeof(K);  // half of the vector registers
 
   csr_view<K, Index> a;
   std::int64_t rows;
@@ -36,11 +35,8 @@ struct cpu_dense_product {
   template <int Count>
   void multiply_row(std::int64_t row, std::int64_t first, std::int64_t row_width) const {
     const std::int64_t start = a.indptr[row];
-#if defined(__GNUC__)
-    const std::int64_t ahead = std::min<std::int64_t>(start + prefetch_distance, a.indptr[rows]);
-    __builtin_prefetch(a.values + ahead);
-    __builtin_prefetch(a.indices + ahead);
-#endif
+    prefetch_past(a.values + start, 1);
+    prefetch_past(a.indices + start, 1);
     for (; first + Count <= row_width; first += Count) {
       K totals[Count] = {};
       for (std::int64_t entry = start; entry < a.indptr[row + 1]; ++entry) {
@@ -110,11 +106,12 @@ void multiply_dense(const csr_parts<T, Index>& a, const gpu_array<T>& x, const g
   if (structure.entries() == 0) return y.fill(0);
   if (structure.where().is_cpu()) {
     const std::int64_t piece = divide_up(sparse_policy::cpu_piece, width);
+    const std::int64_t pieces = divide_up(structure.entries() + structure.rows(), piece);
     return for_each_on_cpu(
-        divide_up(structure.entries() + structure.rows(), piece),
+        pieces,
         cpu_dense_product<kernel_t<T>, kernel_t<Index>>{lent_matrix(a).get(), structure.rows(),
                                                         width, piece, to_read(x), to_write(y)},
-        1);
+        pieces <= sparse_policy::unshared_pieces ? pieces : 1);
   }
 #if !defined(GPUARRAY_DISABLE_CUDA)
   if (width == 1 && suits_short_rows(structure)) {

@@ -5,6 +5,7 @@
 #include <gpuarray/kernel/sparse/merge.hpp>
 #include <gpuarray/sparse/checks.hpp>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace gpuarray::detail {
@@ -16,6 +17,13 @@ csr_parts<T, Index> without_entries(device where, const shape& extents) {
           empty_on<T>(where, 0)};
 }
 
+/// A copy, if they would otherwise hold more than twice their memory, as in SciPy.
+template <class T>
+gpu_array<T> first_of(const gpu_array<T>& items, std::int64_t count) {
+  const gpu_array<T> first = items(slice(count));
+  return 2 * count < items.size() ? first.copy() : first;
+}
+
 /// Waits. Both are canonical, or else `b` has no entries.
 template <class T, class Index>
 csr_parts<T, Index> merged_entries(const csr_parts<T, Index>& a, const csr_parts<T, Index>& b,
@@ -25,8 +33,14 @@ csr_parts<T, Index> merged_entries(const csr_parts<T, Index>& a, const csr_parts
   const device where = of_a.where();
   const std::int64_t steps = of_a.entries() + b.structure->entries() + of_a.rows();
   if (steps == 0) return without_entries<T, Index>(where, of_a.extents);
+  // Counting first doubles the work, which a lone CPU thread saves by taking room for every entry.
+  // Threads that shared a fresh page would each clear it, so each takes one long piece.
+  const int threads = cpu_threads() > 2 ? cpu_threads() : 1;
   const std::int64_t piece =
-      where.is_cpu() ? sparse_policy::cpu_piece : sparse_policy::gpu_merge_piece;
+      where.is_cpu()
+          ? std::clamp<std::int64_t>(divide_up(steps, threads), sparse_policy::cpu_piece, INT32_MAX)
+          : sparse_policy::gpu_merge_piece;
+  const bool is_one_walk = where.is_cpu() && steps <= piece;
   const auto run = [&](uint32* counts, const uint64* ends, kernel_t<Index>* indptr,
                        kernel_t<Index>* indices, kernel_t<T>* values) {
     for_each_index(where, divide_up(steps, piece),
@@ -35,18 +49,22 @@ csr_parts<T, Index> merged_entries(const csr_parts<T, Index>& a, const csr_parts
                        counts, ends, indptr, indices, values},
                    piece_by_piece);
   };
-  const auto counts = empty_on<uint32>(where, divide_up(steps, piece));
-  run(to_write(counts), nullptr, nullptr, nullptr, nullptr);
-  const auto ends = cumsum(counts);
-  const std::int64_t entries = to_int64(ends(-1).item());
-  require_countable<Index>(entries, "entries");
+  gpu_array<std::uint64_t> ends;
+  if (!is_one_walk) {
+    const auto counts = empty_on<uint32>(where, divide_up(steps, piece));
+    run(to_write(counts), nullptr, nullptr, nullptr, nullptr);
+    ends = cumsum(counts);
+  }
+  const std::int64_t room = is_one_walk ? steps - of_a.rows() : to_int64(ends(-1).item());
+  require_countable<Index>(room, "entries");
   const auto indptr = zeros_on<Index>(where, of_a.rows() + 1);
-  const auto indices = empty_on<Index>(where, entries);
-  const auto values = empty_on<T>(where, entries);
+  const auto indices = empty_on<Index>(where, room);
+  const auto values = empty_on<T>(where, room);
   run(nullptr, to_read(ends), to_write(indptr), to_write(indices), to_write(values));
-  return {make_structure(indptr, indices, of_a.columns(),
+  const std::int64_t entries = is_one_walk ? indptr(-1).item() : room;
+  return {make_structure(indptr, first_of(indices, entries), of_a.columns(),
                          of_a.is_canonical() ? column_order::canonical : column_order::unknown),
-          values};
+          first_of(values, entries)};
 }
 
 /// Waits. The other entries keep their order. If there are no zeros, this is `a` itself.

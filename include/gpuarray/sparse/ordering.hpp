@@ -5,19 +5,18 @@
 #include <gpuarray/algorithm/select.hpp>
 #include <gpuarray/algorithm/sort.hpp>
 #include <gpuarray/kernel/sparse/entries.hpp>
-#include <gpuarray/sparse/lent.hpp>
+#include <gpuarray/sparse/cpu_ordering.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
-#include <utility>
-#include <vector>
 
 namespace gpuarray::detail {
 
 struct sparse_policy {
-  /// The entries that a CPU thread takes at a time: enough to outweigh waking it.
+  /// The entries that a CPU thread takes at a time.
   static constexpr std::int64_t cpu_piece = 1 << 15;
+  /// A product of so few is done before another thread would have woken.
+  static constexpr std::int64_t unshared_pieces = 4;
   /// The steps of a merge for one thread of a GPU: enough to outweigh finding where they start.
   static constexpr std::int64_t gpu_merge_piece = 16;
 };
@@ -75,89 +74,35 @@ struct grouping {
   gpu_array<Index> starts;
 };
 
-/// A counting sort, which on the CPU is many times as fast as the general one.
-template <class Index>
-grouping<Index> grouped_on_cpu(const gpu_array<Index>& keys, std::int64_t groups) {
-  const grouping<Index> result{empty_on<Index>(keys.device(), keys.size()),
-                               zeros_on<Index>(keys.device(), groups + 1)};
-  const auto key = to_read(keys);
-  const auto order = to_write(result.order);
-  const auto starts = to_write(result.starts);
-  const std::int64_t count = keys.size();
-  // Each group's cursor begins one place early, and so ends as the next group's start.
-  kernel_t<Index>* const cursors = starts.get() + 1;
-  for (std::int64_t entry = 0; entry < count; ++entry) ++cursors[key.get()[entry]];
-  std::exclusive_scan(cursors, cursors + groups, cursors, kernel_t<Index>{0});
-  for (std::int64_t entry = 0; entry < count; ++entry) {
-    order.get()[cursors[key.get()[entry]]++] = static_cast<Index>(entry);
-  }
-  return result;
-}
-
 /// Entries with one key keep their order. The keys are below `groups`.
 template <class Index>
 grouping<Index> grouped_by(const gpu_array<Index>& keys, std::int64_t groups) {
-  if (keys.device().is_cpu()) return grouped_on_cpu(keys, groups);
+  if (keys.device().is_cpu()) {
+    const auto order = empty_on<Index>(keys.device(), keys.size());
+    const auto places = to_write(order);
+    const auto put = [to = places.get()](std::int64_t place, std::int64_t entry) {
+      to[place] = static_cast<Index>(entry);
+    };
+    return {order, counting_sort(keys, groups, put, places.get())};
+  }
   const auto order = packed_as<Index>(argsort(keys));
   return {order, packed_as<Index>(searchsorted(in_order(keys, order),
                                                counting_on<Index>(keys.device(), groups + 1)))};
 }
 
-/// Most rows are short, and then inserting each item beats `std::sort`'s partitions.
-template <class Item>
-void sort_row(Item* first, Item* last) {
-  constexpr int longest_for_insertion = 64;
-  if (last - first > longest_for_insertion) return std::sort(first, last);
-  for (Item* next = first; next != last; ++next) {
-    const Item item = *next;
-    Item* place = next;
-    for (; place != first && item < place[-1]; --place) *place = place[-1];
-    *place = item;
-  }
-}
-
-/// Sorts each group by `columns`, which lie in the groups' order, and then by that order.
+/// Of entries in any order. Waits.
 template <class Index>
-void sort_groups_on_cpu(const grouping<Index>& groups, const gpu_array<Index>& columns) {
-  using index = kernel_t<Index>;
-  constexpr std::int64_t band = 1024;  // groups for a thread at a time
-  const std::int64_t count = groups.starts.size() - 1;
-  const auto keys = to_write(columns);
-  const auto order = to_write(groups.order);
-  const auto starts = to_read(groups.starts);
-  parallel_for(divide_up(count, band), [&](std::int64_t each) {
-    std::vector<std::pair<index, index>> items;
-    for (std::int64_t group = each * band; group < std::min(count, (each + 1) * band); ++group) {
-      items.clear();
-      index place = starts.get()[group];
-      for (index entry = place; entry < starts.get()[group + 1]; ++entry) {
-        items.emplace_back(keys.get()[entry], order.get()[entry]);
-      }
-      sort_row(items.data(), items.data() + items.size());
-      for (const auto& [key, entry] : items) {
-        keys.get()[place] = key;
-        order.get()[place++] = entry;
-      }
-    }
-  });
-}
-
-/// By rows, and within each by columns, which it also returns. Entries of one place keep their
-/// order.
-template <class Index>
-std::pair<grouping<Index>, gpu_array<Index>> sorted_entries(const gpu_array<Index>& row,
-                                                            const gpu_array<Index>& column,
-                                                            std::int64_t rows) {
-  if (row.device().is_cpu()) {
-    const grouping<Index> by_row = grouped_by(row, rows);
-    const gpu_array<Index> columns = in_order(column, by_row.order);
-    sort_groups_on_cpu(by_row, columns);
-    return {by_row, columns};
-  }
+distinct_places<Index> distinct_places_on_gpu(const gpu_array<Index>& row,
+                                              const gpu_array<Index>& column, std::int64_t rows) {
   const auto by_column = packed_as<Index>(argsort(column));
-  const grouping<Index> by_row = grouped_by(in_order(row, by_column), rows);
-  const gpu_array<Index> order = in_order(by_column, by_row.order);
-  return {{order, by_row.starts}, in_order(column, order)};
+  const auto [by_row, indptr] = grouped_by(in_order(row, by_column), rows);
+  const gpu_array<Index> order = in_order(by_column, by_row);
+  const gpu_array<Index> indices = in_order(column, order);
+  const gpu_array<bool> is_new = where_columns_advance(indptr, indices);
+  if (selection_of(is_new).selected == is_new.size()) return {indptr, indices, order, {}};
+  const auto starts = packed_as<Index>(flatnonzero(is_new));
+  return {packed_as<Index>(searchsorted(starts, indptr)),
+          in_order<Index, Index>(indices, starts(slice(-1))), order, starts};
 }
 
 /// The sum of each group's values. A default `order` leaves them as they lie.

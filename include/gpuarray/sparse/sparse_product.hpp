@@ -8,7 +8,9 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -18,97 +20,126 @@ namespace gpuarray::detail {
 template <class K, class Index>
 class row_accumulator {
  public:
-  struct entries {
-    std::vector<Index> indices;
-    std::vector<K> values;
-  };
+  row_accumulator(csr_view<K, Index> a, csr_view<K, Index> b, std::int64_t columns)
+      : a_(a), b_(b), last_rows_(static_cast<std::size_t>(columns) + 1, -1) {}
 
-  explicit row_accumulator(std::int64_t columns)
-      : slots_(static_cast<std::size_t>(columns)), touched_(slots_.size() + 1) {}
+  /// How many columns the row's terms have.
+  Index count(Index row) { return walk<false>(row, nullptr); }
 
-  /// Appends the row's entries that are not zero, in the order of their columns.
-  void add_row(csr_view<K, Index> a, csr_view<K, Index> b, std::int64_t row, entries& result) {
-    slot* const slots = slots_.data();
-    Index* const first = touched_.data();
-    Index* last = first;
-    for (Index left = a.indptr[row]; left < a.indptr[row + 1]; ++left) {
-      const K factor = a.values[left];
-      const Index end = b.indptr[a.indices[left] + 1];
-      for (Index right = b.indptr[a.indices[left]]; right < end; ++right) {
-        *last = b.indices[right];
-        slot& found = slots[*last];
-        last += found.is_touched ? 0 : 1;
-        found = {op::add{}(found.sum, op::multiply{}(factor, b.values[right])), true};
-      }
+  /// Writes the entries that were counted, in the order of their columns. Returns whether one is 0.
+  bool write(Index row, Index* indices, K* values) {
+    sums_.resize(last_rows_.size());
+    const std::span<Index> columns(indices, indices + walk<true>(row, indices));
+    sort_columns(row, columns);
+    bool has_zero = false;
+    for (const Index column : columns) {
+      const K sum = sums_.data()[column];
+      has_zero |= sum == K{};
+      *values++ = sum;
     }
-    sort_row(first, last);
-    for (const Index column : std::span(first, last)) {
-      const K sum = std::exchange(slots[column], {}).sum;
-      if (sum == K{}) continue;
-      result.indices.push_back(column);
-      result.values.push_back(sum);
-    }
+    return has_zero;
   }
 
  private:
-  struct slot {
-    K sum;
-    bool is_touched;
-  };
+  using key = std::make_unsigned_t<Index>;
 
-  std::vector<slot> slots_;
-  std::vector<Index> touched_;
+  /// Counts the columns of the row's terms. If it `Adds` those up, it also lists the `columns`.
+  template <bool Adds>
+  GPUARRAY_DETAIL_CPU_LOOP Index walk(Index row, [[maybe_unused]] Index* columns) {
+    const csr_view<K, Index> a = a_;
+    const csr_view<K, Index> b = b_;
+    Index* const last_rows = last_rows_.data();
+    [[maybe_unused]] K* const sums = sums_.data();
+    Index found = 0;
+    for (int64 left = a.indptr[row], row_end = a.indptr[row + 1]; left < row_end; ++left) {
+      [[maybe_unused]] const K factor = a.values[left];
+      const int64 end = b.indptr[a.indices[left] + 1];
+      for (int64 right = b.indptr[a.indices[left]]; right < end; ++right) {
+        const Index column = b.indices[right];
+        const bool is_new = last_rows[column] != row;
+        last_rows[column] = row;
+        if constexpr (Adds) {
+          const K term = op::multiply{}(factor, b.values[right]);
+          if (is_new) columns[found] = column;
+          sums[column] = is_new ? term : op::add{}(sums[column], term);
+        }
+        found += is_new ? 1 : 0;
+      }
+    }
+    return found;
+  }
+
+  /// Most rows of a grid have the columns of the one before, shifted, and so need no sort.
+  void sort_columns(Index row, std::span<Index> columns) {
+    const std::span<const Index> before = std::exchange(last_columns_, columns);
+    const auto returns = [&](Index column) { return last_rows_.data()[column + 1] == row; };
+    if (before.size() == columns.size() && std::all_of(before.begin(), before.end(), returns)) {
+      std::transform(before.begin(), before.end(), columns.begin(), [](Index c) { return c + 1; });
+      return;
+    }
+    spare_.resize(columns.size());
+    key* const keys = reinterpret_cast<key*>(columns.data());
+    sort_keys(keys, spare_.data(), std::ssize(columns), keys, 1);
+  }
+
+  csr_view<K, Index> a_;
+  csr_view<K, Index> b_;
+  std::vector<Index> last_rows_;  // in which each column had a term
+  std::span<Index> last_columns_;
+  std::vector<K> sums_;
+  std::vector<key> spare_;
 };
 
+/// It counts each row's entries first, so that it can write them straight to their place.
 template <class T, class Index>
 csr_parts<T, Index> sparse_product_on_cpu(const csr_parts<T, Index>& a,
                                           const csr_parts<T, Index>& b) {
-  using accumulator = row_accumulator<kernel_t<T>, kernel_t<Index>>;
+  using index = kernel_t<Index>;
+  using accumulator = row_accumulator<kernel_t<T>, index>;
   constexpr std::int64_t band = 256;  // rows for a thread at a time
   const device where = device::cpu();
   const std::int64_t rows = a.structure->rows();
   const std::int64_t columns = b.structure->columns();
   const lent_matrix left(a);
   const lent_matrix right(b);
-  const auto indptr = zeros_on<Index>(where, rows + 1);
-  const auto starts = to_write(indptr);
-  std::vector<typename accumulator::entries> bands(static_cast<std::size_t>(divide_up(rows, band)));
   // Each thread has a dense row of its own, so there are no more than the entries can pay for.
   const std::int64_t threads = std::clamp<std::int64_t>(
       (a.values.size() + b.values.size()) / (columns + sparse_policy::cpu_piece), 1, cpu_threads());
-  std::atomic<std::int64_t> next{0};
-  parallel_for(threads, [&](std::int64_t /*thread*/) {
-    accumulator sums(columns);
-    typename accumulator::entries found;
-    for (std::int64_t each = next++; each < std::ssize(bands); each = next++) {
-      found.indices.clear();
-      found.values.clear();
-      for (std::int64_t row = each * band; row < std::min(rows, (each + 1) * band); ++row) {
-        sums.add_row(left.get(), right.get(), row, found);
-        starts.get()[row + 1] = static_cast<Index>(found.indices.size());
+  const auto for_each_row = [&](const auto& visit) {
+    std::atomic<std::int64_t> next{0};
+    parallel_for(threads, [&](std::int64_t /*thread*/) {
+      accumulator sums(left.get(), right.get(), columns);
+      for (std::int64_t row = 0; (row = next.fetch_add(band)) < rows;) {
+        for (const std::int64_t end = std::min(rows, row + band); row < end; ++row) {
+          visit(sums, static_cast<index>(row));
+        }
       }
-      bands.data()[each] = found;  // a copy has no room to spare
-    }
-  });
+    });
+  };
 
-  std::vector<std::int64_t> before{0};
-  for (const auto& each : bands) before.push_back(before.back() + std::ssize(each.indices));
-  require_countable<Index>(before.back(), "entries");
-  const auto indices = empty_on<Index>(where, before.back());
-  const auto values = empty_on<T>(where, before.back());
+  const auto indptr = zeros_on<Index>(where, rows + 1);
+  const auto to_indptr = to_write(indptr);
+  index* const starts = to_indptr;
+  for_each_row([&](accumulator& sums, index row) { starts[row + 1] = sums.count(row); });
+  const std::int64_t entries = std::accumulate(starts, starts + rows + 1, std::int64_t{0});
+  require_countable<Index>(entries, "entries");
+  std::inclusive_scan(starts, starts + rows + 1, starts);
+
+  const auto indices = empty_on<Index>(where, entries);
+  const auto values = empty_on<T>(where, entries);
   const auto to_indices = to_write(indices);
   const auto to_values = to_write(values);
-  parallel_for(std::ssize(bands), [&](std::int64_t each) {
-    const auto found = std::move(bands.data()[each]);
-    const auto first = static_cast<Index>(before.data()[each]);
-    std::copy(found.indices.begin(), found.indices.end(), to_indices.get() + first);
-    std::copy(found.values.begin(), found.values.end(), to_values.get() + first);
-    for (std::int64_t row = each * band; row < std::min(rows, (each + 1) * band); ++row) {
-      starts.get()[row + 1] += first;
+  std::atomic<bool> has_zeros{false};
+  for_each_row([&](accumulator& sums, index row) {
+    const index start = starts[row];
+    if (sums.write(row, to_indices.get() + start, to_values.get() + start)) {
+      has_zeros.store(true, std::memory_order_relaxed);
     }
   });
   count_kernel();
-  return {make_structure(indptr, indices, columns, column_order::canonical), values};
+  const csr_parts<T, Index> product{
+      make_structure(indptr, indices, columns, column_order::canonical), values};
+  return has_zeros ? without_zeros(product) : product;
 }
 
 /// Shares the values, and the structure too if it has that type already.

@@ -10,6 +10,7 @@
 #include <gpuarray/sparse/cusparse_triangle.hpp>
 #endif
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -38,6 +39,8 @@ class found_once {
   mutable std::optional<Value> value_;
 };
 
+template <class T, class Index>
+struct csr_parts;
 template <class Index>
 class csr_structure;
 template <class Index>
@@ -52,9 +55,9 @@ struct restructuring {
   std::int64_t most_sources;
 
   template <class T>
-  gpu_array<T> applied_to(const gpu_array<T>& values) const {
-    if (most_sources == 1) return in_order(values, sources.order);
-    return sums_of_groups(values, sources, most_sources);
+  csr_parts<T, Index> applied_to(const gpu_array<T>& values) const {
+    if (most_sources == 1) return {structure, in_order(values, sources.order)};
+    return {structure, sums_of_groups(values, sources, most_sources)};
   }
 };
 
@@ -67,22 +70,30 @@ structure_ptr<Index> make_structure(const gpu_array<Index>& indptr, const gpu_ar
   return std::make_shared<const csr_structure<Index>>(indptr, indices, columns, order);
 }
 
-/// The canonical structure of entries that lie within `extents`. Waits.
 template <class Index>
-restructuring<Index> canonical_form(const gpu_array<Index>& row, const gpu_array<Index>& column,
-                                    const shape& extents) {
-  const auto [by_row, indices] = sorted_entries(row, column, extents[0]);
-  const auto& [order, indptr] = by_row;
-  const gpu_array<bool> is_new = where_columns_advance(indptr, indices);
-  if (selection_of(is_new).selected == is_new.size()) {
-    return {make_structure(indptr, indices, extents[1], column_order::canonical), {order, {}}, 1};
-  }
-  const auto starts = packed_as<Index>(flatnonzero(is_new));
-  return {make_structure(packed_as<Index>(searchsorted(starts, indptr)),
-                         in_order<Index, Index>(indices, starts(slice(-1))), extents[1],
-                         column_order::canonical),
-          {order, starts},
-          longest_run(starts)};
+restructuring<Index> canonical_form(const distinct_places<Index>& places, std::int64_t columns) {
+  return {make_structure(places.indptr, places.indices, columns, column_order::canonical),
+          {places.order, places.starts},
+          std::max<std::int64_t>(longest_run(places.starts), 1)};
+}
+
+/// Moves each entry to its `row`, where they keep their order. `column_of` gets ascending entries.
+template <class T, class Index, class ColumnOf>
+csr_parts<T, Index> moved_to_rows_on_cpu(const gpu_array<T>& values, const gpu_array<Index>& row,
+                                         ColumnOf column_of, const shape& extents,
+                                         column_order order) {
+  const auto indices = empty_on<Index>(row.device(), row.size());
+  const auto moved = empty_on<T>(row.device(), row.size());
+  const auto from = to_read(values);
+  const auto to_indices = to_write(indices);
+  const auto to_values = to_write(moved);
+  const auto put = [column_of, given = from.get(), columns = to_indices.get(),
+                    to = to_values.get()](std::int64_t place, std::int64_t entry) mutable {
+    columns[place] = column_of(entry);
+    to[place] = given[entry];
+  };
+  const auto indptr = counting_sort(row, extents[0], put, to_indices.get(), to_values.get());
+  return {make_structure(indptr, indices, extents[1], order), moved};
 }
 
 template <class Index>
@@ -130,21 +141,38 @@ class csr_structure {
   }
 
   const restructuring<Index>& canonical() const {
-    return canonical_.get(
-        [&] { return canonical_form(rows_of_entries(indptr, entries()), indices, extents); });
+    return canonical_.get([&] {
+      return canonical_form(
+          where().is_cpu()
+              ? distinct_places_on_cpu(indptr, indices, columns())
+              : distinct_places_on_gpu(rows_of_entries(indptr, entries()), indices, rows()),
+          columns());
+    });
   }
 
   bool has_duplicates() const { return !is_canonical() && canonical().most_sources > 1; }
 
-  const restructuring<Index>& transposed() const {
-    return transposed_.get([&] {
-      const auto [order, starts] = grouped_by(indices, columns());
-      return restructuring<Index>{
-          make_structure(starts, in_order(rows_of_entries(indptr, entries()), order), rows(),
-                         order_),
-          {order, {}},
-          1};
+  /// The CPU moves the first values along with the columns, unless a graph has to repeat that. Most
+  /// matrices are transposed once, and so never need the order of their entries.
+  template <class T>
+  csr_parts<T, Index> transposed(const gpu_array<T>& values) const {
+    const bool moves_along = where().is_cpu() && active_recorder == nullptr;
+    std::optional<csr_parts<T, Index>> first;
+    const structure_ptr<Index>& structure = transposed_.get([&] {
+      if (!moves_along) {
+        const auto& [order, starts] = by_column();
+        return make_structure(starts, in_order(rows_of_entries(indptr, entries()), order), rows(),
+                              order_);
+      }
+      const auto starts = to_read(indptr);
+      const auto row_of = [ends = starts.get() + 1, row = Index{0}](std::int64_t entry) mutable {
+        while (ends[row] <= entry) ++row;
+        return row;
+      };
+      first = moved_to_rows_on_cpu(values, indices, row_of, {columns(), rows()}, order_);
+      return first->structure;
     });
+    return {structure, first ? first->values : in_order(values, by_column().order)};
   }
 
   const gpu_array<Index> indptr;
@@ -165,13 +193,18 @@ class csr_structure {
 #endif
 
  private:
+  const grouping<Index>& by_column() const {
+    return by_column_.get([&] { return grouped_by(indices, columns()); });
+  }
+
   column_order order_;
   found_once<bool> is_canonical_;
   found_once<bool> is_grid_;
   found_once<std::int64_t> longest_row_;
   found_once<gpu_array<uint8>> echo_lags_;
   found_once<restructuring<Index>> canonical_;
-  found_once<restructuring<Index>> transposed_;
+  found_once<grouping<Index>> by_column_;
+  found_once<structure_ptr<Index>> transposed_;
 };
 
 /// A structure and its values, which are contiguous.
@@ -180,14 +213,25 @@ struct csr_parts {
   structure_ptr<Index> structure;
   gpu_array<T> values;
 
-  csr_parts restructured(const restructuring<Index>& change) const {
-    return {change.structure, change.applied_to(values)};
-  }
-
   csr_parts canonical() const {
-    return structure->is_canonical() ? *this : restructured(structure->canonical());
+    return structure->is_canonical() ? *this : structure->canonical().applied_to(values);
   }
 };
+
+/// The canonical matrix of entries that lie within `extents`. Waits.
+template <class T, class Index>
+csr_parts<T, Index> of_triplets(const gpu_array<T>& values, const gpu_array<Index>& row,
+                                const gpu_array<Index>& column, const shape& extents) {
+  if (row.device().is_gpu()) {
+    return canonical_form(distinct_places_on_gpu(row, column, extents[0]), extents[1])
+        .applied_to(values);
+  }
+  const auto columns = to_read(column);
+  const auto column_of = [given = columns.get()](std::int64_t entry) { return given[entry]; };
+  const auto unsorted =
+      moved_to_rows_on_cpu(values, row, column_of, extents, column_order::unknown);
+  return unsorted.structure->canonical().applied_to(unsorted.values);
+}
 
 /// As `to_read` of an array.
 template <class T, class Index>

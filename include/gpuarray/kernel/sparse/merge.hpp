@@ -23,7 +23,7 @@ struct merge_rows {
   int64 piece;
   /// The first pass only counts the results of each piece.
   uint32* counts;
-  /// The second has their running sums, and writes.
+  /// The second has their running sums, unless there is one piece, and writes.
   const uint64* ends;
   Index* indptr;
   Index* indices;
@@ -60,8 +60,27 @@ struct merge_rows {
     return how == combination::sum ? op::add{}(left, right) : op::subtract{}(left, right);
   }
 
+  /// Takes the entry with the lower column, or both.
+  GPUARRAY_DETAIL_INLINE K next_value(Index of_a, Index of_b, position& at) const {
+#if defined(__CUDA_ARCH__)
+    const K left = of_a <= of_b ? a.values[at.in_a++] : K{};
+    const K right = of_b <= of_a ? b.values[at.in_b++] : K{};
+    return combined(left, right);
+#else
+    if (of_a == of_b) return combined(a.values[at.in_a++], b.values[at.in_b++]);
+    // A CPU would mispredict a branch on which it is.
+    const K zero{};
+    const K* const lefts[] = {&zero, a.values + at.in_a};
+    const K* const rights[] = {&zero, b.values + at.in_b};
+    const int64 from_a = of_a < of_b;
+    at.in_a += from_a;
+    at.in_b += 1 - from_a;
+    return combined(*lefts[from_a], *rights[1 - from_a]);
+#endif
+  }
+
   GPUARRAY_DETAIL_INLINE void operator()(int64 number) const {
-    const bool writes = ends != nullptr;
+    const bool writes = counts == nullptr;
     const int64 stop = (number + 1) * piece < steps ? (number + 1) * piece : steps;
     int64 kept = writes && number > 0 ? static_cast<int64>(ends[number - 1]) : 0;
     for (position at = position_at(number * piece); at.walked < stop; ++at.row, ++at.walked) {
@@ -70,10 +89,8 @@ struct merge_rows {
       while (at.walked < stop && (at.in_a < a_end || at.in_b < b_end)) {
         const Index of_a = at.in_a < a_end ? a.indices[at.in_a] : integer_max<Index>;
         const Index of_b = at.in_b < b_end ? b.indices[at.in_b] : integer_max<Index>;
-        const K left = of_a <= of_b ? a.values[at.in_a++] : K{};
-        const K right = of_b <= of_a ? b.values[at.in_b++] : K{};
+        const K value = next_value(of_a, of_b, at);
         at.walked += of_a == of_b ? 2 : 1;
-        const K value = combined(left, right);
         if (value == K{}) continue;
         if (writes) {
           indices[kept] = of_a < of_b ? of_a : of_b;
