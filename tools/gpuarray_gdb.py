@@ -19,6 +19,8 @@ CPU = -1
 # Where `queued_uses` counts the writes that wait inside ga::fuse.
 QUEUED_WRITES = 0xFFFFFF << 24
 CUDA_MEMCPY_DEFAULT = 4
+# A call in the stopped program is slow, so elements that span this many bytes are copied at once.
+MOST_COPIED = 1 << 20
 
 # From an element's address to its value.
 Reader = Callable[[int], gdb.Value]
@@ -94,6 +96,13 @@ class Elements:
         steps = sum(i * stride for i, stride in zip(index, self.strides, strict=True))
         return self.address + steps * int(self.kind.sizeof)
 
+    def span(self) -> range:
+        """The addresses from the lowest element's to the end of the highest."""
+        size = int(self.kind.sizeof)
+        reaches = [(n - 1) * step * size for n, step in zip(self.shape, self.strides, strict=True)]
+        first = self.address + sum(min(reach, 0) for reach in reaches)
+        return range(first, first + sum(map(abs, reaches)) + size)
+
     def is_on_gpu(self) -> bool:
         return self.device not in (None, CPU)
 
@@ -164,22 +173,30 @@ def call_cuda(name: str, parameters: str, *arguments: int) -> None:
 @contextmanager
 def reader_of(elements: Elements) -> Iterator[Reader]:
     """On a GPU it waits for the statements so far, and leaves the current device as it was."""
-    if not elements.is_on_gpu() or elements.absent:
+    if not elements.is_on_gpu() or elements.absent or 0 in elements.shape:
         yield host_reader(elements.kind)
         return
-    size = elements.kind.sizeof
+    span = elements.span()
+    is_whole = len(span) <= MOST_COPIED
+    size = len(span) if is_whole else elements.kind.sizeof
     scratch = int(gdb.parse_and_eval(f"((void* (*)(unsigned long))malloc)({max(size, 4)})"))
 
-    def read(address: int) -> gdb.Value:
+    def copy(address: int) -> None:
         parameters = "void*, void*, unsigned long, int"
         call_cuda("cudaMemcpy", parameters, scratch, address, size, CUDA_MEMCPY_DEFAULT)
-        return host_reader(elements.kind)(scratch)
+
+    def read(address: int) -> gdb.Value:
+        if not is_whole:
+            copy(address)
+        return host_reader(elements.kind)(scratch + (address - span.start if is_whole else 0))
 
     call_cuda("cudaGetDevice", "void*", scratch)
     current = int(host_reader(gdb.lookup_type("int"))(scratch))
     try:
         call_cuda("cudaSetDevice", "int", elements.device or 0)
         call_cuda("cudaDeviceSynchronize", "void")
+        if is_whole:
+            copy(span.start)
         yield read
     finally:
         gdb.parse_and_eval(f"((void (*)(void*))free)({scratch})")

@@ -27,6 +27,7 @@ int main() {
   const auto brain = ga::to_gpu<ga::bfloat16>({0.5, -2});
   const auto points = ga::to_gpu({point{1, 2}});
   const auto large = ga::arange<int>(300);
+  const auto huge = ga::arange<int>(1'000'000);
   const auto host = view.get();
   const auto pinned = ga::to_pinned(matrix.get())(ga::from(1));
   const ga::gpu_array<float> unset;
