@@ -103,7 +103,7 @@ TEST_CASE("short rows are loaded as words only where they are aligned and whole"
 TEST_CASE("long rows of narrow elements may start anywhere in a word") {
   // The pitch is odd, so the rows meet every misalignment. The last ends with its memory.
   constexpr std::int64_t rows = 17;
-  for (const std::int64_t length : {2048, 2079, 2111}) {
+  for (const std::int64_t length : {4096, 4127, 4159}) {
     CAPTURE(length);
     const std::int64_t pitch = (length + 2) | 1;
     std::vector<std::uint8_t> bytes(static_cast<std::size_t>(rows * pitch));

@@ -17,8 +17,8 @@ struct reduction_policy {
   static constexpr int group_registers = 32;
   /// Threads take neighbours of up to this size, which they load as words.
   static constexpr int widest_in_words = 2;
-  /// In rows that start anywhere in a word, the first and last groups cannot be loaded so.
-  static constexpr int least_unaligned_row = 2048;
+  /// That fails for a group at the end of a row that is not whole groups, which a long row hides.
+  static constexpr int least_uneven_row = 4096;
   /// Enough blocks to fill a large GPU twice.
   static constexpr int filling_blocks = 2048;
   /// Merging lanes has a cost, so each takes this many groups when there are results enough.

@@ -119,7 +119,8 @@ class reduction_schedule {
           input.item_size * group_size % widest_access != 0) {
         return false;
       }
-      if (reduced_axes_.extent[0] >= policy::least_unaligned_row) continue;
+      if (reduced_axes_.extent[0] >= policy::least_uneven_row) continue;
+      if (input.item_size > 1 && reduced_axes_.extent[0] % group_size != 0) return false;
       for (int axis = 0; axis < max_rank; ++axis) {
         const std::int64_t apart =
             kept_axes_[index].stride[axis] | (axis > 0 ? input.stride[axis] : 0);
@@ -213,6 +214,17 @@ class reduction_schedule {
     if (row < results_per_block) results_per_block -= results_per_block % row;
   }
 
+  /// Several inputs can take too many registers for that. They may also be shifts of one array,
+  /// whose elements a long share would need again after the cache has dropped them.
+  bool suits_one_wave(std::int64_t wave, bool is_heavy) const {
+    int inputs = 0;
+    for (int index = 1; index < reduced_axes_.count(); ++index) {
+      inputs += reduced_axes_[index].is_position ? 0 : 1;
+    }
+    const std::int64_t used = wave - wave % kept_blocks();
+    return inputs <= (is_heavy ? 2 : 1) && used * 100 >= wave * policy::least_full_percent;
+  }
+
   static std::int64_t balancing_blocks(const plan& loops, bool is_heavy) {
     std::int64_t bytes = 0;
     for (int index = 1; index < loops.count(); ++index) {
@@ -230,9 +242,8 @@ class reduction_schedule {
   void choose_shares(const plan& loops, std::int64_t state_size, std::int64_t multiprocessors) {
     const bool is_heavy = state_size > policy::widest_light_state;
     const std::int64_t wave = multiprocessors * (policy::resident_blocks - (is_heavy ? 1 : 0));
-    const bool fills_wave =
-        (wave - wave % kept_blocks()) * 100 >= wave * policy::least_full_percent;
-    const std::int64_t wanted = fills_wave ? wave : balancing_blocks(loops, is_heavy);
+    const std::int64_t wanted =
+        suits_one_wave(wave, is_heavy) ? wave : balancing_blocks(loops, is_heavy);
     const std::int64_t turns = divide_up(reduced.threads, lanes);
     if (turns <= policy::turns_of_a_merge) return;
     shares = std::max({std::min(wanted / kept_blocks(), turns / policy::least_turns),
