@@ -33,6 +33,7 @@ TYPES = {
     "c64": "complex64",
     "c128": "complex128",
     "u8": "uint8",
+    "i8": "int8",
     "i16": "int16",
     "i32": "int32",
     "i64": "int64",

@@ -72,6 +72,13 @@ void add_floats(const table<f32>& to) {
          pow(ga::to_gpu(std::span(p.const_data(), static_cast<std::size_t>(p.size()))), 5).get());
 }
 
+template <class T>
+void add_narrow(const table<T>& to) {
+  ROW(floor_divide(x, 7));
+  ROW(x >> 3);
+  ROW(x >> p);
+}
+
 void add_ints(const table<i32>& to) {
   add_integer(to);
   ROW(gcd(x, p));
@@ -100,6 +107,8 @@ void add_arithmetic() {
   add_real(table<f64>{"arithmetic", "f64"});
   add_halves({"arithmetic", "f16"});
   add_integer(table<u8>{"arithmetic", "u8"});
+  add_narrow(table<i8>{"arithmetic", "i8"});
+  add_narrow(table<i16>{"arithmetic", "i16"});
   add_ints({"arithmetic", "i32"});
   add_integer(table<i64>{"arithmetic", "i64"});
   add_complex(table<c64>{"arithmetic", "c64"});

@@ -22,6 +22,7 @@ using f64 = double;
 using c64 = std::complex<float>;
 using c128 = std::complex<double>;
 using u8 = std::uint8_t;
+using i8 = std::int8_t;
 using i16 = std::int16_t;
 using i32 = std::int32_t;
 using i64 = std::int64_t;

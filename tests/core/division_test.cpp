@@ -1,8 +1,8 @@
 // Division by a prepared divisor, against the processor's own and the C library's.
 #include <gpuarray/kernel/ops/scalar_division.hpp>
 
+#include <algorithm>
 #include <catch2/catch_template_test_macros.hpp>
-
 #include <cmath>
 #include <limits>
 
@@ -70,6 +70,36 @@ TEMPLATE_TEST_CASE("a remainder by a rough inverse has the bits of fmod", "", fl
     for (const T toward : {T{0}, a, 2 * a}) check(std::nextafter(a, toward), b);
   }
   CHECK(remainder_by_inverse(T{-7.5}, T{2}, T{0.5}) == T{-1.5});
+}
+
+TEMPLATE_TEST_CASE("every narrow divisor divides exactly", "", int8, uint8, int16, uint16) {
+  using T = TestType;
+  constexpr int least = std::numeric_limits<T>::min();
+  constexpr int most = std::numeric_limits<T>::max();
+  int wrong = 0;
+  for (int divisor = least; divisor <= most; ++divisor) {
+    const auto remainder = op::scalar_remainder<T>::by(static_cast<T>(divisor));
+    const auto check = [&](int x) {
+      if (x < least || x > most) return;
+      const int quotient = divisor == 0 ? 0 : static_cast<int>(std::floor(1.0 * x / divisor));
+      const int rest = divisor == 0 ? 0 : x - quotient * divisor;
+      // `wide` is the form for a GPU.
+      wrong +=
+          static_cast<T>(remainder.quotient.wide(static_cast<T>(x))) != static_cast<T>(quotient);
+      wrong += remainder.quotient(static_cast<T>(x)) != static_cast<T>(quotient) ||
+               remainder(static_cast<T>(x)) != rest;
+    };
+    if (sizeof(T) == 1) {
+      for (int x = least; x <= most; ++x) check(x);
+      continue;
+    }
+    // An estimate is furthest out beside the largest multiples.
+    const int size = std::max(std::abs(divisor), 1);
+    for (const int x : {least, least / size * size, 0, most / size * size, most}) {
+      for (const int offset : {-1, 0, 1}) check(x + offset);
+    }
+  }
+  CHECK(wrong == 0);
 }
 
 }  // namespace

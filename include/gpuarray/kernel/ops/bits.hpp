@@ -41,10 +41,32 @@ struct invert {
   }
 };
 
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define GPUARRAY_DETAIL_SHIFTS_BY_STEPS
+/// For a shift that is not constant, g++ widens each byte of a vector to 32 bits.
+template <bool IsLeft, class T>
+GPUARRAY_DETAIL_INLINE T shifted_byte(T x, uint8 count) {
+  const auto sign = static_cast<uint8>(!IsLeft && is_negative(x) ? 255 : 0);
+  auto bits = static_cast<uint8>(x ^ sign);
+  const auto step = [&](int by) {
+    const auto chosen = static_cast<uint8>((count & by) != 0 ? 255 : 0);
+    const auto moved = static_cast<uint8>(IsLeft ? bits << by : bits >> by);
+    bits = static_cast<uint8>((moved & chosen) | (bits & ~chosen));
+  };
+  step(1);
+  step(2);
+  step(4);
+  return static_cast<T>((bits & static_cast<uint8>(count < 8 ? 255 : 0)) ^ sign);
+}
+#endif
+
 struct left_shift {
   GPUARRAY_DETAIL_NAMED("ops/bits.hpp", "op::", left_shift);
   template <class T>
   GPUARRAY_DETAIL_INLINE T operator()(T x, T count) const {
+#if defined(GPUARRAY_DETAIL_SHIFTS_BY_STEPS)
+    if constexpr (sizeof(T) == 1) return shifted_byte<true>(x, static_cast<uint8>(count));
+#endif
     constexpr wrapping_t<T> last = 8 * sizeof(T) - 1;
     const auto shifted = static_cast<T>(wrapping(x) << (wrapping(count) & last));
     return wrapping(count) <= last ? shifted : T{0};
@@ -55,6 +77,9 @@ struct right_shift {
   GPUARRAY_DETAIL_NAMED("ops/bits.hpp", "op::", right_shift);
   template <class T>
   GPUARRAY_DETAIL_INLINE T operator()(T x, T count) const {
+#if defined(GPUARRAY_DETAIL_SHIFTS_BY_STEPS)
+    if constexpr (sizeof(T) == 1) return shifted_byte<false>(x, static_cast<uint8>(count));
+#endif
     constexpr wrapping_t<T> last = 8 * sizeof(T) - 1;
     const auto shifted = static_cast<T>(x >> (wrapping(count) & last));
     return wrapping(count) <= last ? shifted : static_cast<T>(is_negative(x) ? -1 : 0);
@@ -84,3 +109,5 @@ struct bitwise_count {
 };
 
 }  // namespace gpuarray::detail::op
+
+#undef GPUARRAY_DETAIL_SHIFTS_BY_STEPS

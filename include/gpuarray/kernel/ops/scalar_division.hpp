@@ -103,7 +103,47 @@ struct scalar_quotient {
     }
   }
 
-  GPUARRAY_DETAIL_INLINE T operator()(T x) const { return wrapped<T>(wide(x)); }
+  GPUARRAY_DETAIL_INLINE T operator()(T x) const {
+#if !defined(__CUDA_ARCH__)
+    if constexpr (sizeof(T) <= 2) return static_cast<T>(in_own_width(x) & unless_zero());
+#endif
+    return wrapped<T>(wide(x));
+  }
+
+  using narrow = unsigned_of_size<sizeof(T)>;
+
+  /// A mask, since a choice by the whole word would widen each element.
+  GPUARRAY_DETAIL_INLINE T unless_zero() const {
+    return static_cast<T>(-int{static_cast<T>(divisor) != 0});
+  }
+
+  /// The same with 16-bit products, of which a CPU's vector holds many.
+  GPUARRAY_DETAIL_INLINE T in_own_width(T x) const {
+    if constexpr (is_signed_integer<T>) {
+      // For a negative divisor, x / divisor is the complement of (x - 1) / |divisor|.
+      const auto turned = static_cast<T>(static_cast<T>(divisor) >> (8 * sizeof(T) - 1));
+      const auto below = static_cast<T>(x < static_cast<T>(-turned) ? -1 : 0);
+      const narrow size = of_magnitude(static_cast<narrow>((x + turned) ^ below));
+      return static_cast<T>(size ^ below ^ turned);
+    } else {
+      return of_magnitude(x);
+    }
+  }
+
+  GPUARRAY_DETAIL_INLINE narrow of_magnitude(narrow size) const {
+    // 65535 / |divisor|. Cut straight from a 32-bit word, it would make g++ multiply in 32 bits.
+    const auto share =
+        static_cast<uint16>(uint64{inverse.multiplier} >> (inverse.shift + 16 * (sizeof(T) - 1)));
+    if constexpr (sizeof(T) == 1) {
+      const auto next = static_cast<uint16>(size + 1);
+      return static_cast<narrow>(uint32{next} * share >> 16);
+    } else {
+      const auto estimate = static_cast<uint16>(uint32{size} * share >> 16);  // at most 1 short
+      const auto step = static_cast<uint16>(integer_magnitude(static_cast<T>(divisor)));
+      const auto rest = static_cast<uint16>(size - uint32{estimate} * step);
+      return static_cast<narrow>(estimate + (rest >= step ? 1 : 0));
+    }
+  }
 };
 
 /// Gives what `remainder` does.
@@ -116,6 +156,12 @@ struct scalar_remainder {
 
   GPUARRAY_DETAIL_INLINE T operator()(T x) const {
     const wrapping_t<T> divisor = quotient.divisor;
+#if !defined(__CUDA_ARCH__)
+    if constexpr (sizeof(T) <= 2) {
+      return static_cast<T>((wrapping(x) - wrapping(quotient(x)) * divisor) &
+                            wrapping(quotient.unless_zero()));
+    }
+#endif
     return wrapped<T>(divisor == 0 ? 0 : wrapping(x) - quotient.wide(x) * divisor);
   }
 };
