@@ -30,6 +30,15 @@ GPUARRAY_DETAIL_INLINE int set_bits(uint32 word) {
 #endif
 }
 
+/// `word` is not 0.
+GPUARRAY_DETAIL_INLINE int lowest_set_bit(uint32 word) {
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+  return __builtin_ctz(word);
+#else
+  return set_bits(~word & (word - 1));
+#endif
+}
+
 /// Little-endian, as all the library's hosts are.
 GPUARRAY_DETAIL_INLINE uint32 bits_of_nonzero_bytes(uint32 bytes) {
   const uint32 top_bits = (((bytes & 0x7f7f7f7fU) + 0x7f7f7f7fU) | bytes) & 0x80808080U;
@@ -81,7 +90,7 @@ struct move_selected {
   /// Returns the place after the last.
   GPUARRAY_DETAIL_INLINE int64 move_word(int64 number, uint32 word, int64 place) const {
     for (; word != 0; word &= word - 1) {
-      mover.store(place++, mover.load(number * flags_per_word + set_bits(~word & (word - 1))));
+      mover.store(place++, mover.load(number * flags_per_word + lowest_set_bit(word)));
     }
     return place;
   }
