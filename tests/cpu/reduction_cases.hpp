@@ -1,6 +1,7 @@
 // Reductions and scans against plain loops, at the lengths where the CPU changes its method.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <limits>
 
@@ -56,6 +57,22 @@ TEMPLATE_TEST_CASE("extremes, their places and sums are right in any layout", ""
       if (rows > 1) check_rows<TestType>(transpose(matrix));
     });
   }
+}
+
+TEST_CASE("a complex sum keeps its parts apart, at any length and step") {
+  std::vector<std::complex<float>> values;
+  for (float i = 0; i < 5000; ++i) values.emplace_back(i, -1);
+  const auto z = ga::to_gpu(values);
+  on_each_vector_set([&] {
+    for (const int step : {1, 2, 3}) {
+      for (const int count : {1, 63, 64, 79, 1024, 1500}) {
+        CAPTURE(step, count);
+        const int total = count * (count - 1) / 2 * step;
+        CHECK(sum(z(ga::slice(0, count * step, step))).item() ==
+              std::complex(static_cast<float>(total), static_cast<float>(-count)));
+      }
+    }
+  });
 }
 
 TEST_CASE("nanmax tells minus infinity from no number at all") {

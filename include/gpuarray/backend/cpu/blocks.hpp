@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <span>
 #include <vector>
@@ -41,12 +42,26 @@ struct block_bytes {
   std::int64_t row_step;
 };
 
+/// Whether a block is one full row that skips no cache line. Such rows are prefetched, since the
+/// operands take turns and the processor would fetch only one at a time.
+inline bool is_streamed(block_bytes block, block_size size) {
+  return size == block_size{cpu_block_elements, 1} && block.column_step != 0 &&
+         std::abs(block.column_step) <= 64;
+}
+
+/// Asks for so many bytes of a row, from `column` on in the row's direction.
+inline void prefetch_row(block_bytes block, std::int64_t column, std::int64_t bytes) {
+  prefetch_past(block.first, static_cast<std::size_t>(bytes),
+                column * block.column_step - (block.column_step < 0 ? bytes : 0));
+}
+
 /// `Size` is the item size, or 0 for any.
 template <std::size_t Size>
 void copy_items(block_bytes to, block_bytes from, block_size size, std::size_t item_size) {
   for (std::int64_t row = 0; row < size.rows; ++row) {
     std::byte* target = to.first + row * to.row_step;
     const std::byte* source = from.first + row * from.row_step;
+    GPUARRAY_DETAIL_UNROLL_4
     for (std::int64_t column = 0; column < size.columns; ++column) {
       std::memcpy(target + column * to.column_step, source + column * from.column_step,
                   Size > 0 ? Size : item_size);
@@ -90,15 +105,25 @@ inline void copy_block(block_bytes to, block_bytes from, block_size size, std::i
     from = {from.first, from.row_step, from.column_step};
     size = {size.rows, size.columns};
   }
-  const bool packs_words = item_size == 4 && to.column_step == 4;
-  const auto copy = packs_words && from.column_step == -4  ? copy_stepped<uint32, -1>
-                    : packs_words && from.column_step == 8 ? copy_stepped<uint32, 2>
-                    : item_size == 1                       ? copy_items<1>
-                    : item_size == 2                       ? copy_items<2>
-                    : item_size == 4                       ? copy_items<4>
-                    : item_size == 8                       ? copy_items<8>
-                                                           : copy_items<0>;
-  copy(to, from, size, static_cast<std::size_t>(item_size));
+  const auto packs = [&](std::int64_t bytes, std::int64_t step) {
+    return item_size == bytes && to.column_step == bytes && from.column_step == step * bytes;
+  };
+  const auto copy = packs(4, -1)     ? copy_stepped<uint32, -1>
+                    : packs(4, 2)    ? copy_stepped<uint32, 2>
+                    : packs(8, 2)    ? copy_stepped<uint64, 2>
+                    : item_size == 1 ? copy_items<1>
+                    : item_size == 2 ? copy_items<2>
+                    : item_size == 4 ? copy_items<4>
+                    : item_size == 8 ? copy_items<8>
+                                     : copy_items<0>;
+  if (!is_streamed(from, size)) return copy(to, from, size, static_cast<std::size_t>(item_size));
+  constexpr std::int64_t piece = 128;
+  for (std::int64_t done = 0; done < size.columns; done += piece) {
+    prefetch_row(from, piece, piece * std::abs(from.column_step));
+    copy(to, from, {piece, 1}, static_cast<std::size_t>(item_size));
+    to.first += piece * to.column_step;
+    from.first += piece * from.column_step;
+  }
 }
 
 /// Copies the items of a contiguous row that `columns` name. `Size` is as for `copy_items`.
@@ -197,6 +222,11 @@ class block_runner {
       }
       if (loops_.is_masked) pointers_[1] = scratch_.data() + row * size.columns;
       loop_(term_, pointers_.data(), one_call_ ? size.columns * size.rows : size.columns);
+    }
+    // The start of the next block arrives while this one is stored or folded.
+    for (std::size_t index = 0; index < copies_.size(); ++index) {
+      if (loops_.operands[index].is_position || !is_streamed(original(index), size)) continue;
+      prefetch_row(original(index), size.columns, 1024);
     }
     if (loops_.is_masked) return store_flagged(size);
     for (std::size_t index = 0; index < outputs; ++index) {

@@ -5,6 +5,7 @@
 #include <gpuarray/backend/cpu/loop.hpp>
 #include <gpuarray/core/subnormals.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -85,9 +86,17 @@ void fold_values(const void* erased, std::byte* states, const fold_block& block)
           reinterpret_cast<const stored_t<input>*>(block.values) + row * block.values_per_row;
       if (block.column_step == 0) {
         *totals = reducer.merge(*totals, fold_line(reducer, line, columns));
-      } else {
+        continue;
+      }
+      // The processor would not foresee the jump to the next row.
+      constexpr int item = sizeof *line;
+      constexpr int stretch = std::max(512 / item, 16);
+      for (int first = 0; first < columns; first += stretch) {
+        const int end = std::min(first + stretch, columns);
+        if (columns > stretch)
+          prefetch_past(line + first, stretch * sizeof *line, block.values_per_row * item);
         GPUARRAY_DETAIL_INDEPENDENT
-        for (int i = 0; i < columns; ++i) reducer.add(totals[i], static_cast<input>(line[i]));
+        for (int i = first; i < end; ++i) reducer.add(totals[i], static_cast<input>(line[i]));
       }
     }
   });

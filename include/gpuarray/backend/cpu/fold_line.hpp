@@ -71,6 +71,26 @@ GPUARRAY_DETAIL_ALWAYS_INLINE wide_t<T> fold_line(const reducer::sum<T, Result>&
   return static_cast<wide_t<T>>(total);
 }
 
+/// As a line of reals, whose even lanes take the real parts.
+template <class T, class Result>
+GPUARRAY_DETAIL_ALWAYS_INLINE complex<double> fold_line(
+    const reducer::sum<complex<T>, Result>& /*reducer*/, const complex<T>* line, int length) {
+  constexpr int lanes = 32;
+  complex<double> total = 0;
+  int i = 0;
+  if (length >= shortest_line_in_lanes) {
+    double running[lanes] = {};
+    for (; i + lanes / 2 <= length; i += lanes / 2) {
+      const auto* parts = reinterpret_cast<const T*>(line + i);
+      prefetch_past(parts, lanes * sizeof(T));
+      for (int lane = 0; lane < lanes; ++lane) running[lane] += parts[lane];
+    }
+    for (int lane = 0; lane < lanes; lane += 2) total += {running[lane], running[lane + 1]};
+  }
+  for (; i < length; ++i) total += complex<double>(line[i]);
+  return total;
+}
+
 template <class T, bool Greatest, bool SkipsNan>
   requires(!is_complex<T>)
 GPUARRAY_DETAIL_ALWAYS_INLINE T fold_line(const reducer::extremum<T, Greatest, SkipsNan>& reducer,

@@ -43,12 +43,17 @@
 #endif
 
 // An output is either apart from an input or exactly on it, so iterations are independent.
-#if defined(__CUDA_ARCH__)
-#define GPUARRAY_DETAIL_INDEPENDENT
-#elif defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(__CUDA_ARCH__)
 #define GPUARRAY_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
 #else
 #define GPUARRAY_DETAIL_INDEPENDENT
+#endif
+
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__SANITIZE_ADDRESS__)
+#define GPUARRAY_DETAIL_UNROLL_4 _Pragma("GCC unroll 4")
+#else
+#define GPUARRAY_DETAIL_UNROLL_4
 #endif
 
 namespace gpuarray::detail {
@@ -64,11 +69,12 @@ using loop_slot = conditional_t<std::is_arithmetic_v<T>, plain_slot<T>, slot<T>>
 
 /// Asks for the memory some way past these bytes, which would stand idle while they are computed.
 GPUARRAY_DETAIL_ALWAYS_INLINE void prefetch_past([[maybe_unused]] const void* first,
-                                                 [[maybe_unused]] std::size_t bytes) {
+                                                 [[maybe_unused]] std::size_t bytes,
+                                                 [[maybe_unused]] std::int64_t distance = 2048) {
 #if defined(__OPTIMIZE__)
-  constexpr std::size_t distance = 2048;
   constexpr std::size_t cache_line = 64;
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(first) + distance;
+  const std::uintptr_t ahead =
+      reinterpret_cast<std::uintptr_t>(first) + static_cast<std::uintptr_t>(distance);
   for (std::size_t done = 0; done < bytes; done += cache_line) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the array
     prefetch(reinterpret_cast<const void*>(ahead + done));
