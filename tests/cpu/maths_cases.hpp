@@ -1,6 +1,7 @@
 // Maths functions against the C library's for `long double`, and against themselves.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <complex>
 #include <limits>
@@ -130,6 +131,109 @@ TEMPLATE_TEST_CASE("exact results are exact", "", float, double) {
     CHECK(values_of(hypot(of({3, 5, 8}), of({4, 12, 15}))) == list{5, 13, 17});
     CHECK(values_of(pow(of({10, -3, 81, 2, 7}), of({10, 5, 0.5, -20, 1}))) ==
           list{1e10, -243, 9, 0x1p-20, 7});
+  });
+}
+
+TEMPLATE_TEST_CASE("pow, sinh and tanh are accurate up to the ends of the range", "", float,
+                   double) {
+  using T = TestType;
+  const double largest_log = std::log(double{std::numeric_limits<T>::max()});
+  dice random(5);
+  const auto fraction = [&] {
+    return static_cast<double>(static_cast<std::int64_t>(random.bits())) * 0x1p-63;
+  };
+  std::vector<T> bases;
+  std::vector<T> exponents;
+  std::vector<T> angles;
+  // A large exponent magnifies the error of the logarithm of a base near 1.
+  for (const double spread : {1e-4, 0.05, 1.0, largest_log}) {
+    for (int i = 0; i < 2000; ++i) {
+      bases.push_back(static_cast<T>(std::exp(spread * fraction())));
+      exponents.push_back(static_cast<T>(1.1 * largest_log * fraction() / std::log(bases.back())));
+      angles.push_back(static_cast<T>(spread * fraction() + (i % 8 == 0 ? largest_log : 0)));
+    }
+  }
+  on_each_vector_set([&] {
+    const std::vector<T> powers = pow(ga::to_gpu(bases), ga::to_gpu(exponents)).get();
+    const std::vector<T> sines = sinh(ga::to_gpu(angles)).get();
+    const std::vector<T> tangents = tanh(ga::to_gpu(angles)).get();
+    int wrong = 0;
+    for (std::size_t i = 0; i < bases.size(); ++i) {
+      wrong += !is_accurate(powers[i], powl(bases[i], exponents[i]));
+      wrong += !is_accurate(sines[i], sinhl(angles[i]));
+      wrong += !is_accurate(tangents[i], tanhl(angles[i]));
+    }
+    CHECK(wrong == 0);
+  });
+}
+
+TEMPLATE_TEST_CASE("whole powers that fit are exact", "", float, double) {
+  std::vector<TestType> bases;
+  std::vector<TestType> exponents;
+  std::vector<TestType> expected;
+  for (TestType base = 2; base < 200; ++base) {
+    TestType power = 1;
+    for (TestType exponent = 0; power < 1 / std::numeric_limits<TestType>::epsilon(); ++exponent) {
+      bases.push_back(base);
+      exponents.push_back(exponent);
+      expected.push_back(power);
+      power *= base;
+    }
+  }
+  on_each_vector_set([&] {
+    CHECK(same_bytes(values_of(pow(ga::to_gpu(bases), ga::to_gpu(exponents))), expected));
+  });
+}
+
+TEMPLATE_TEST_CASE("fmod gives the C library's bits", "", float, double) {
+  using T = TestType;
+  std::vector<T> xs = arguments<T>(1);
+  std::vector<T> ys = arguments<T>(30);
+  // Beside a multiple, the rounded quotient can be too large.
+  dice random(6);
+  for (int i = 0; i < 4000; ++i) {
+    ys.push_back(ys[static_cast<std::size_t>(i)]);
+    xs.push_back(ys.back() * static_cast<T>(random.bits() >> random.between(8, 63)));
+  }
+  on_each_vector_set([&] {
+    const std::vector<T> rests = fmod(ga::to_gpu(xs), ga::to_gpu(ys)).get();
+    int wrong = 0;
+    for (std::size_t i = 0; i < xs.size(); ++i)
+      wrong += !same_number(rests[i], std::fmod(xs[i], ys[i]));
+    CHECK(wrong == 0);
+  });
+}
+
+TEST_CASE("a function of any float16 is that of its float, rounded") {
+  std::vector<ga::float16> every(65536 + 7);
+  for (std::size_t i = 0; i < every.size(); ++i) {
+    every[i] = std::bit_cast<ga::float16>(static_cast<std::uint16_t>(i));
+  }
+  const auto halves = ga::to_gpu(every);
+  const ga::gpu_array wide = halves.astype<float>();
+  on_each_vector_set([&] {
+    CHECK(same_numbers(exp(halves), ga::eval(exp(wide)).astype<ga::float16>()));
+    CHECK(same_numbers(cbrt(halves), ga::eval(cbrt(wide)).astype<ga::float16>()));
+    CHECK(same_numbers(log10(halves), ga::eval(log10(wide)).astype<ga::float16>()));
+  });
+}
+
+TEMPLATE_TEST_CASE("every byte is shifted by every count", "", std::int8_t, std::uint8_t) {
+  using T = TestType;
+  std::vector<T> xs;
+  std::vector<T> counts;
+  std::vector<T> doubled;
+  std::vector<T> halved;
+  for (int pair = 0; pair < 65536; ++pair) {
+    xs.push_back(static_cast<T>(pair));
+    counts.push_back(static_cast<T>(pair / 256));
+    const double factor = std::exp2(std::min(pair / 256, 8));
+    doubled.push_back(static_cast<T>(static_cast<int>(xs.back() * factor)));
+    halved.push_back(static_cast<T>(std::floor(xs.back() / factor)));
+  }
+  on_each_vector_set([&] {
+    CHECK(same_bytes(values_of(ga::to_gpu(xs) << ga::to_gpu(counts)), doubled));
+    CHECK(same_bytes(values_of(ga::to_gpu(xs) >> ga::to_gpu(counts)), halved));
   });
 }
 

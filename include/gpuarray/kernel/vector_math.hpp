@@ -4,8 +4,10 @@
 // result depends neither on where its element lies nor on how the loop around it was compiled.
 #pragma once
 
+#include <gpuarray/kernel/avx512_steps.hpp>
 #include <gpuarray/kernel/host_vectors.hpp>
 #include <gpuarray/kernel/libm.hpp>
+#include <gpuarray/kernel/vector_exponentials.hpp>
 
 namespace gpuarray::detail {
 
@@ -24,6 +26,7 @@ template <class Op, class T, class... Rest>
 GPUARRAY_FN GPUARRAY_DETAIL_NOINLINE T by_vector_routine(T x, Rest... y);
 
 #if defined(GPUARRAY_DETAIL_CHOOSES_VECTORS) && defined(__GLIBC__) && __GLIBC_MINOR__ >= 27
+#define GPUARRAY_DETAIL_HAS_VECTOR_ROUTINES
 
 namespace mvec {
 
@@ -92,63 +95,82 @@ GPUARRAY_DETAIL_ROUTINE(atan2, atan2, vv, is_floating<T>);
 GPUARRAY_DETAIL_ROUTINE(hypot, hypot, vv, is_floating<T>);
 #endif
 
-// libmvec takes each underflow aside, and a masked softmax is half underflows. So the elements
-// below `zero_below` get their 0 here. The lanes past the end repeat an element.
-#define GPUARRAY_DETAIL_MAP(name, instructions)                                                \
-  template <class T, class Vector, class... Second>                                            \
-  __attribute__((target(instructions))) void name(Vector (*function)(Vector, Second...),       \
-                                                  T zero_below, T* out, int count, const T* x, \
-                                                  const T* y = nullptr) {                      \
-    constexpr int lanes = sizeof(Vector) / sizeof(T);                                          \
-    constexpr bool is_binary = sizeof...(Second) > 0;                                          \
-    for (int i = 0; i < count; i += lanes) {                                                   \
-      const bool is_whole = i + lanes <= count;                                                \
-      Vector a = x[i] - Vector{};                                                              \
-      Vector b = (is_binary ? y[i] : 0) - Vector{};                                            \
-      if (is_whole) {                                                                          \
-        memcpy(&a, x + i, sizeof a);                                                           \
-        if constexpr (is_binary) memcpy(&b, y + i, sizeof b);                                  \
-      } else {                                                                                 \
-        for (int lane = 1; lane < count - i; ++lane) {                                         \
-          a[lane] = x[i + lane];                                                               \
-          if constexpr (is_binary) b[lane] = y[i + lane];                                      \
-        }                                                                                      \
-      }                                                                                        \
-      if constexpr (is_binary) {                                                               \
-        a = function(a, b);                                                                    \
-      } else {                                                                                 \
-        auto kept = ~(a < zero_below - Vector{});                                              \
-        using bits = decltype(kept);                                                           \
-        a = reinterpret_cast<Vector>(reinterpret_cast<bits>(a) & kept);                        \
-        a = reinterpret_cast<Vector>(reinterpret_cast<bits>(function(a)) & kept);              \
-      }                                                                                        \
-      if (is_whole) {                                                                          \
-        memcpy(out + i, &a, sizeof a);                                                         \
-      } else {                                                                                 \
-        out[i] = a[0];                                                                         \
-        for (int lane = 1; lane < count - i; ++lane) out[i + lane] = a[lane];                  \
-      }                                                                                        \
-    }                                                                                          \
+// libmvec takes each underflow of `exp` aside, and a masked softmax is half underflows. So those
+// get their 0 here. The lanes past the end repeat an element.
+#define GPUARRAY_DETAIL_MAP(name, instructions)                                                  \
+  template <bool IsExp, class T, class Vector, class... Second>                                  \
+  struct name {                                                                                  \
+    using function_type = Vector (*)(Vector, Second...);                                         \
+    static constexpr int lanes = sizeof(Vector) / sizeof(T);                                     \
+                                                                                                 \
+    template <class... Rest>                                                                     \
+    instructions static void run(function_type function, T* out, int count, const T* x,          \
+                                 const Rest*... y) {                                             \
+      int i = 0;                                                                                 \
+      for (; i + lanes <= count; i += lanes) {                                                   \
+        const Vector results = apply(function, whole(x + i), whole(y + i)...);                   \
+        memcpy(out + i, &results, sizeof results);                                               \
+      }                                                                                          \
+      if (i == count) return;                                                                    \
+      const Vector results = apply(function, part(x + i, count - i), part(y + i, count - i)...); \
+      out[i] = results[0];                                                                       \
+      for (int lane = 1; lane < count - i; ++lane) out[i + lane] = results[lane];                \
+    }                                                                                            \
+    instructions static GPUARRAY_DETAIL_ALWAYS_INLINE Vector whole(const T* x) {                 \
+      Vector values;                                                                             \
+      memcpy(&values, x, sizeof values);                                                         \
+      return values;                                                                             \
+    }                                                                                            \
+    instructions static GPUARRAY_DETAIL_ALWAYS_INLINE Vector part(const T* x, int count) {       \
+      Vector values = *x - Vector{};                                                             \
+      for (int lane = 1; lane < count; ++lane) values[lane] = x[lane];                           \
+      return values;                                                                             \
+    }                                                                                            \
+    instructions static GPUARRAY_DETAIL_ALWAYS_INLINE Vector apply(function_type function,       \
+                                                                   Vector x, Second... y) {      \
+      if constexpr (IsExp) {                                                                     \
+        auto kept = ~(x < T{is_same<T, float> ? -104 : -746} - Vector{});                        \
+        using bits = decltype(kept);                                                             \
+        x = reinterpret_cast<Vector>(reinterpret_cast<bits>(x) & kept);                          \
+        return reinterpret_cast<Vector>(reinterpret_cast<bits>(function(x)) & kept);             \
+      } else {                                                                                   \
+        return function(x, y...);                                                                \
+      }                                                                                          \
+    }                                                                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-GPUARRAY_DETAIL_MAP(map_by_avx2, "avx2")
-GPUARRAY_DETAIL_MAP(map_by_avx512, "avx512f,avx512dq")
+GPUARRAY_DETAIL_MAP(avx2_map, __attribute__((target("avx2"))));
+GPUARRAY_DETAIL_MAP(avx512_map, GPUARRAY_DETAIL_AVX512);
+
+/// The function for AVX-512. The library's own `pow`, and its `sinh` and `tanh` of `double`, take
+/// about twice as long as these.
+template <class Op, class T, class Vector>
+inline constexpr auto widest_routine = vector_routine<Op, T>::template on<Vector>;
+template <class T, class Vector>
+inline constexpr auto widest_routine<op::power, T, Vector> = vector_exponentials<T, Vector>::pow;
+#if __GLIBC_MINOR__ >= 35
+template <class Vector>
+inline constexpr auto widest_routine<op::sinh, double, Vector> =
+    vector_exponentials<double, Vector>::sinh;
+template <class Vector>
+inline constexpr auto widest_routine<op::tanh, double, Vector> =
+    vector_exponentials<double, Vector>::tanh;
+#endif
 
 template <class Op, class T, class... Rest>
 GPUARRAY_DETAIL_NOINLINE void map_by_library(T* out, int count, const T* x, const Rest*... y) {
   using routine = vector_routine<Op, T>;
-  constexpr bool is_float = is_same<T, float>;
-  const T zero_below = is_same<Op, op::exp> ? T{is_float ? -104 : -746} : -real_infinity<T>();
+  using narrow = conditional_t<is_same<T, float>, mvec::floats8, mvec::doubles4>;
+  using wide = conditional_t<is_same<T, float>, mvec::floats16, mvec::doubles8>;
+  constexpr bool is_exp = is_same<Op, op::exp>;
   switch (host_vectors()) {
     case vector_set::avx512:
-      return map_by_avx512(
-          routine::template on<conditional_t<is_float, mvec::floats16, mvec::doubles8>>, zero_below,
-          out, count, x, y...);
+      return avx512_map<is_exp, T, wide, conditional_t<true, wide, Rest>...>::run(
+          widest_routine<Op, T, wide>, out, count, x, y...);
     case vector_set::avx2:
-      return map_by_avx2(
-          routine::template on<conditional_t<is_float, mvec::floats8, mvec::doubles4>>, zero_below,
-          out, count, x, y...);
+      return avx2_map<is_exp, T, narrow, conditional_t<true, narrow, Rest>...>::run(
+          routine::template on<narrow>, out, count, x, y...);
     case vector_set::plain:
       for (int i = 0; i < count; ++i) out[i] = routine::plain(x[i], y[i]...);
   }
@@ -194,7 +216,7 @@ GPUARRAY_DETAIL_ALWAYS_INLINE void map_vector_routine(T* out, int count, const T
   } else if constexpr (is_same<Op, op::power> && is_same<T, float> &&
                        has_vector_routine<op::log2, T>) {
     // A logarithm and an exponential in `double` are faster than the library's power.
-    if (host_vectors() == vector_set::plain) return map_by_library<Op>(out, count, x, y...);
+    if (host_vectors() != vector_set::avx2) return map_by_library<Op>(out, count, x, y...);
     const float* exponents = (y, ...);
     double wide[Most];
     int doubts = 0;

@@ -101,6 +101,33 @@ struct batch_op<op::sinc, T> {
   }
 };
 
+/// While the quotient has no more digits than a `T`, one fused product leaves the exact remainder.
+template <class T>
+  requires is_floating<T>
+struct batch_op<op::fmod, T, T> {
+  GPUARRAY_DETAIL_CPU_LOOP __attribute__((target("avx2,fma"))) static void run(op::fmod one, T* out,
+                                                                               int count,
+                                                                               const T* x,
+                                                                               const T* y) {
+    constexpr T most_quotient = is_same<T, float> ? 0x1p24 : 0x1p53;
+    alignas(64) T results[longest_batch];
+    int doubts = 0;
+    for (int i = 0; i < count; ++i) {
+      const T size = without_sign(x[i]);
+      const T step = without_sign(y[i]);
+      const T quotient = libm::trunc(size / step);  // 1 too many if the division rounded up
+      const T rest = libm::fma(-quotient, step, size);
+      results[i] = quotient < most_quotient ? libm::copysign(rest < 0 ? rest + step : rest, x[i])
+                                            : real_nan<T>();
+      doubts |= int{results[i] != results[i]};
+    }
+    for (int i = 0; doubts != 0 && i < count; ++i) {
+      if (results[i] != results[i]) results[i] = one(x[i], y[i]);
+    }
+    for (int i = 0; i < count; ++i) out[i] = results[i];
+  }
+};
+
 /// The magnitude and the angle are functions of the two parts.
 template <class Op, class T>
   requires(is_one_of<Op, op::absolute, op::angle> && has_vector_routine<op::hypot, T>)
@@ -146,6 +173,27 @@ struct half_batch {
     }
     for (; i < count; ++i) out[i] = x[i];
   }
+
+#if defined(GPUARRAY_DETAIL_HAS_VECTOR_ROUTINES)
+  /// Widens, applies a vector routine and rounds, all in registers, for as many elements as fill
+  /// whole vectors. Rounding also makes the near misses of `cbrt` and `log10` exact.
+  template <class Op, class Wide = mvec::floats16>
+  GPUARRAY_DETAIL_AVX512 static int map_by_avx512(float16* out, int count, const float16* x) {
+    using map = avx512_map<is_same<Op, op::exp>, float, Wide>;
+    int i = 0;
+    for (; i + map::lanes <= count; i += map::lanes) {
+      prefetch_past(x + i, 1);
+      floats narrow;
+      Wide wide;
+      std::memcpy(&narrow, x + i, sizeof narrow);
+      asm("vcvtph2ps {%1, %0|%0, %1}" : "=v"(wide) : "x"(narrow));
+      wide = map::apply(widest_routine<Op, float, Wide>, wide);
+      asm("vcvtps2ph {$0, %1, %0|%0, %1, 0}" : "=x"(narrow) : "v"(wide));
+      std::memcpy(static_cast<void*>(out + i), &narrow, sizeof narrow);
+    }
+    return i;
+  }
+#endif
 
  private:
   static constexpr int lanes = 8;

@@ -127,6 +127,24 @@ struct cut_term<call<Result, Op, Args...>, true, true> {
   }
 };
 
+/// How many of the first elements a statement does without batches.
+template <class Outputs, class Term>
+int run_unbatched(Outputs /*outputs*/, const Term& /*term*/, std::byte* const* /*operands*/,
+                  int /*count*/) {
+  return 0;
+}
+#if defined(GPUARRAY_DETAIL_HAS_VECTOR_ROUTINES)
+template <class Op>
+  requires has_vector_routine<Op, float>
+int run_unbatched(type_list<float16> /*outputs*/,
+                  const call<float16, Op, array_arg<float16>>& /*term*/, std::byte* const* operands,
+                  int count) {
+  if (host_vectors() != vector_set::avx512) return 0;
+  return half_batch::map_by_avx512<Op>(reinterpret_cast<float16*>(operands[0]), count,
+                                       reinterpret_cast<const float16*>(operands[1]));
+}
+#endif
+
 /// A term is copied for each batch.
 template <class Term>
 concept runs_in_batches = batch_bytes<Term> > 0 && std::is_trivially_copyable_v<Term>;
@@ -142,7 +160,8 @@ void run_in_batches(type_list<Outs...> /*outputs*/, const Term& term, type_list<
   constexpr int outputs = sizeof...(Outs);
   constexpr std::ptrdiff_t sizes[] = {sizeof(stored_t<Outs>)..., sizeof(stored_t<Ins>)...};
   alignas(64) std::byte scratch[std::size_t{capacity} * batch_bytes<Term>];
-  for (int done = 0; done < count; done += capacity) {
+  int done = run_unbatched(type_list<Outs...>{}, term, operands, count);
+  for (; done < count; done += capacity) {
     std::byte* here[outputs + sizeof...(Ins)];
     for (std::size_t i = 0; i < outputs + sizeof...(Ins); ++i) {
       here[i] = operands[i] + done * sizes[i];
