@@ -203,7 +203,7 @@ auto lookup_of(const index_list<T>& index, const taken_axes& taken, const frame&
     auto along = checked_lookup<false>(each, own, source.where);
     numbers =
         make_call<int64>(place_number<2>{{1, own.extent}}, numbers, std::move(along.positions));
-    if (along.check) require_in_range(index_checks{along.check}, numbers.device());
+    if (along.check) require_passed(index_checks{along.check}, numbers.device());
   }
   return std::tuple(numbered_lookup{as_expression(numbers), taken});
 }

@@ -21,7 +21,7 @@ GPUARRAY_DETAIL_DEFINE bool fuse_or_resolve(const statement& work,
   row_phases found(targets, work.inputs);
   const device where = targets[0].where();
   // A capture on the CPU records plain passes.
-  if (!found.can_fuse || is_better_tiled(span_of(found.nodes), targets[0].view.size()) ||
+  if (!found.can_fuse || is_better_tiled(found.nodes, targets[0].view.size()) ||
       !gains_from_fusing(found.rows, row_hardware_of(where)) ||
       (where.is_cpu() && active_recorder != nullptr)) {
     resolve_reductions(work.inputs, together);
@@ -34,7 +34,7 @@ GPUARRAY_DETAIL_DEFINE bool fuse_or_resolve(const statement& work,
     std::vector<cpu_reduction_work> phases;
     phases.reserve(found.nodes.size());
     for (const deferred* node : found.nodes) phases.push_back(cpu_work_of(*node, node->work));
-    cpu_rows::run(found.rows, span_of(phases), work.loops.on_cpu, work.term);
+    cpu_rows::run(found.rows, phases, work.loops.on_cpu, work.term);
   } else {
     std::vector<part_value> parts{{work.term}};
     for (std::size_t phase = 0; phase < found.nodes.size(); ++phase) {

@@ -24,7 +24,8 @@ bool conflicts(const array_ref& target, const operand& input);
 bool may_refuse(std::span<const operand> inputs);
 
 /// After such a pass, waits and throws. A capture leaves that to the waits after its replays.
-void require_in_range(const index_checks& checks, device where, const early_check* early = nullptr);
+void require_passed(const index_checks& checks, device where, const early_check* early = nullptr);
+/// The same for the checks that `inputs` carry.
 void require_in_range(std::span<const operand> inputs, device where,
                       const early_check* early = nullptr);
 

@@ -73,8 +73,8 @@ GPUARRAY_DETAIL_DEFINE bool may_refuse(std::span<const operand> inputs) {
   return active_recorder == nullptr && find_checks(inputs, nullptr);
 }
 
-GPUARRAY_DETAIL_DEFINE void require_in_range(const index_checks& checks, device where,
-                                             const early_check* early) {
+GPUARRAY_DETAIL_DEFINE void require_passed(const index_checks& checks, device where,
+                                           const early_check* early) {
   if (checks.empty()) return;
   if (active_recorder != nullptr) return active_recorder->note_checks(checks);
   if (where.is_gpu()) {
@@ -91,7 +91,7 @@ GPUARRAY_DETAIL_DEFINE void require_in_range(const index_checks& checks, device 
 GPUARRAY_DETAIL_DEFINE void require_in_range(std::span<const operand> inputs, device where,
                                              const early_check* early) {
   index_checks found;
-  if (find_checks(inputs, &found)) require_in_range(found, where, early);
+  if (find_checks(inputs, &found)) require_passed(found, where, early);
 }
 
 GPUARRAY_DETAIL_DEFINE plan make_plan(const shape& extents, std::span<const array_ref> outputs,

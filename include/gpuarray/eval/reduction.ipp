@@ -58,11 +58,11 @@ inline void launch_reduction_step(const step& queued) {
   deferred node(queued.where());
   node.input_shape = queued.extents;
   node.reduced_axes = queued.reduced_axes;
-  node.inputs = queued.inputs;
+  node.inputs = span_of(queued.inputs);
   node.loops = queued.reduction;
   node.work = queued.parameters();
   node.term_offset = queued.term_offset;
-  reduce_into(queued.targets[0], node, queued.inputs);
+  reduce_into(queued.targets[0], node, node.inputs);
 }
 
 inline array_ref reduce_ready(const deferred& node, std::span<const operand> ready) {
@@ -109,7 +109,7 @@ class reduction_results {
       }
       ready.insert(ready.end(), node->inputs.begin(), node->inputs.end());
     }
-    if (nodes.empty() || is_better_tiled(span_of(nodes))) return;
+    if (nodes.empty() || is_better_tiled(nodes)) return;
     const deferred& first = *nodes[0];
     std::vector<array_ref> outputs;
     for (const deferred* node : nodes) {
@@ -118,13 +118,13 @@ class reduction_results {
       slot_of(*node) = outputs.back().memory;
     }
     const profiler_range range("gpuarray::reduction");
-    const pass_use arrays(outputs, ready);
-    plan loops = make_plan(first.input_shape, {outputs.data(), 1}, ready);
+    const pass_use arrays(span_of(outputs), span_of(ready));
+    plan loops = make_plan(first.input_shape, {outputs.data(), 1}, span_of(ready));
     loops[0].address = 0;
     loops[0].item_size = 1;
     pass.launch(first.where, simplified(std::move(loops)), nodes.data(), outputs.data());
     count_kernel();
-    require_in_range(ready, first.where);
+    require_in_range(span_of(ready), first.where);
   }
 
   void resolve(std::span<operand> inputs) {
@@ -149,8 +149,8 @@ class reduction_results {
       return slot_of(reduction) = nested.memory;
     }
     std::vector<operand> ready(reduction.inputs.begin(), reduction.inputs.end());
-    resolve(ready);
-    const array_ref result = reduce_ready(reduction, ready);
+    resolve({ready.data(), ready.size()});
+    const array_ref result = reduce_ready(reduction, span_of(ready));
     return slot_of(reduction) = result.memory;
   }
 

@@ -32,7 +32,7 @@ class reduction_part final : public deferred {
       operands.push_back(input);
       operands.back().view = part_of(stretched(input.view, all.input_shape), results);
     }
-    inputs = operands;
+    inputs = span_of(operands);
   }
 
   std::vector<operand> operands;
@@ -82,7 +82,7 @@ GPUARRAY_DETAIL_DEFINE void narrow_reductions(std::span<operand> inputs) {
     }
     if (rank > max_rank || results.size() >= element_count(reduction->result_shape())) continue;
     const auto part = std::make_shared<reduction_part>(input.memory, results);
-    narrow_reductions(part->operands);
+    narrow_reductions({part->operands.data(), part->operands.size()});
     input.memory = part;
     input.view =
         stretched(contiguous_layout(distinct.extents, distinct.item_size), input.view.extents);

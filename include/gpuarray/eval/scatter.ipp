@@ -50,7 +50,7 @@ GPUARRAY_DETAIL_DEFINE void turn_check::begin_with(const turn_batch& turns, turn
     search.reports = early_.expect_screening();
   }
   launch_(turns, search);
-  if (search.reports == nullptr) require_in_range(indices_.checks, where);
+  if (search.reports == nullptr) require_passed(indices_.checks, where);
 }
 
 GPUARRAY_DETAIL_DEFINE void turn_check::begin() {
@@ -60,7 +60,7 @@ GPUARRAY_DETAIL_DEFINE void turn_check::begin() {
 }
 
 GPUARRAY_DETAIL_DEFINE void turn_check::finish() const {
-  if (verdicts_.memory) require_in_range(indices_.checks, verdicts_.where(), &early_);
+  if (verdicts_.memory) require_passed(indices_.checks, verdicts_.where(), &early_);
 }
 
 /// Threads have no order, so each row first learns which of its turns is the last.

@@ -54,7 +54,7 @@ inline void launch_loops(const loop_pair& loops, const void* term,
 }
 
 inline void launch_elementwise_step(const step& queued) {
-  launch_loops(queued.loops, queued.parameters(), queued.targets, queued.inputs);
+  launch_loops(queued.loops, queued.parameters(), span_of(queued.targets), span_of(queued.inputs));
 }
 
 inline void run_loops(const loop_pair& loops, const void* term, std::span<const array_ref> targets,
@@ -178,7 +178,7 @@ inline void run_aside(const statement& work, std::span<const array_ref> targets,
     results[index] =
         allocate_result(targets[0].where(), targets[0].view.extents, targets[index].view.item_size);
   }
-  run(work, results);
+  run(work, span_of(results));
   for (std::size_t index = 0; index < targets.size(); ++index) {
     copy_elements(copiers[index], targets[index], results[index]);
   }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace gpuarray::detail {
 
@@ -19,6 +20,6 @@ array_ref reduce_in_tiles(const deferred& node, std::span<const operand> inputs,
 array_ref reduce_nested(const deferred& node, std::span<const operand> inputs);
 
 /// Whether one of them is faster in tiles, and stored, than fused with its statement.
-bool is_better_tiled(std::span<const deferred* const> nodes, std::int64_t statement_size = 0);
+bool is_better_tiled(const std::vector<const deferred*>& nodes, std::int64_t statement_size = 0);
 
 }  // namespace gpuarray::detail

@@ -222,7 +222,7 @@ GPUARRAY_DETAIL_DEFINE array_ref reduce_nested(const deferred& node,
   return reduce_in_tiles(node, inputs);
 }
 
-GPUARRAY_DETAIL_DEFINE bool is_better_tiled(std::span<const deferred* const> nodes,
+GPUARRAY_DETAIL_DEFINE bool is_better_tiled(const std::vector<const deferred*>& nodes,
                                             std::int64_t statement_size) {
   for (const deferred* node : nodes) {
     // A statement that visits each element anyway gains more by fusing.

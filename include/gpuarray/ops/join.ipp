@@ -149,7 +149,7 @@ inline void join_arrays(const join_step& how, joined_part* parts, const array_re
 
 inline void launch_join_step(const step& queued) {
   join_step how = parameters_of<join_step>(queued);
-  join_arrays(how, how.parts, queued.targets[0], queued.inputs);
+  join_arrays(how, how.parts, queued.targets[0], span_of(queued.inputs));
 }
 
 GPUARRAY_DETAIL_DEFINE void joined_array::flush() {
@@ -161,8 +161,9 @@ GPUARRAY_DETAIL_DEFINE void joined_array::flush() {
     join_step job{{kernels_->unit_bytes, rows_}, kernels_, {}};
     const bool may_wait = active_queue != nullptr && batch_.size() <= few_joined_parts;
     if (may_wait) std::copy(batch_.begin(), batch_.end(), job.parts);
-    if (!may_wait || !queue_assembly(assembly::joined, launch_join_step, job, target, waiting_))
-      join_arrays(job, batch_.data(), target, waiting_);
+    if (!may_wait ||
+        !queue_assembly(assembly::joined, launch_join_step, job, target, span_of(waiting_)))
+      join_arrays(job, batch_.data(), target, span_of(waiting_));
   }
   batch_.clear();
   waiting_.clear();

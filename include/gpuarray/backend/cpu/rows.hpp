@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <vector>
 
 namespace gpuarray::detail {
 
@@ -15,7 +15,7 @@ namespace gpuarray::detail {
 class cpu_rows {
  public:
   /// `phases` has the reduction of each of the plan's.
-  static void run(const row_plan& work, std::span<const cpu_reduction_work> phases,
+  static void run(const row_plan& work, const std::vector<cpu_reduction_work>& phases,
                   cpu_loop_function loop, const void* term) {
     constexpr std::int64_t cached_elements = 16 * cpu_block_elements;
     const block_grid grid{work.loops,
@@ -31,7 +31,7 @@ class cpu_rows {
   }
 
  private:
-  cpu_rows(const row_plan& work, std::span<const cpu_reduction_work> phases,
+  cpu_rows(const row_plan& work, const std::vector<cpu_reduction_work>& phases,
            const std::int64_t* index, std::int64_t rows)
       : work_(work), phases_(phases), index_(index), rows_(rows) {
     for (const cpu_reduction_work& phase : phases) {
@@ -80,7 +80,7 @@ class cpu_rows {
   }
 
   const row_plan& work_;
-  std::span<const cpu_reduction_work> phases_;
+  const std::vector<cpu_reduction_work>& phases_;
   const std::int64_t* index_;
   std::int64_t rows_;
   std::int64_t phase_bytes_ = 0;

@@ -67,7 +67,7 @@ class basic_strip_group final : public step_group {
     for (const step& each : steps) {
       work.push_back({each.loops.on_cpu, copy_of(each.parameters(), each.loops.term_type)});
       // The CPU has no streams to order, so the uses need not last until the work is done.
-      const pass_use arrays(each.targets, each.inputs);
+      const pass_use arrays(span_of(each.targets), span_of(each.inputs));
     }
     for (const strip_plan& each : stripped_.plans) {
       for (const address_space space : each.spaces) is_used[space] = space != space_of_positions;

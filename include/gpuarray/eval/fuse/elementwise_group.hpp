@@ -54,9 +54,9 @@ class basic_elementwise_group final : public step_group {
       may_pack &= each.kind == step_kind::call || each.loops.is_masked ||
                   each.loops.on_gpu.facts.pack_size > 0;
     }
-    const pass_use arrays(targets, inputs);
-    launch_formula(steps[0].where(), make_plan(steps[0].extents, targets, inputs), kernels,
-                   span_of(parts), may_pack);
+    const pass_use arrays(span_of(targets), span_of(inputs));
+    launch_formula(steps[0].where(), make_plan(steps[0].extents, span_of(targets), span_of(inputs)),
+                   kernels, span_of(parts), may_pack);
   }
 
  private:

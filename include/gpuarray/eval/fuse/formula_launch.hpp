@@ -23,7 +23,7 @@ kernel_set& kernels_of_formula(const formula& graph, const type_facts& subject,
           family{&first_argument, {&part, 1}, size},
           kernels(family, nodes) {}
 
-    part_type part;
+    const part_type part;
     family_facts family;
     formula_kernels kernels;
   };

@@ -152,7 +152,7 @@ void add_or_undo(const array_ref& target, const turn_indices& indices, const arr
   copy(before, target);
   add_rows<K, K, Index>(target, indices, values);
   try {
-    require_in_range(indices.checks, where);
+    require_passed(indices.checks, where);
   } catch (const index_error&) {
     copy(target, before);
     throw;

@@ -73,8 +73,7 @@ class nvrtc {
     handle(const nvrtc& compiler, const std::string& source) : owner(compiler) {
       const kernel_headers headers = embedded_headers();
       owner.check(owner.library_.call("nvrtcCreateProgram", &pointer, source.c_str(), "kernel.cu",
-                                      static_cast<int>(headers.names.size()), headers.texts.data(),
-                                      headers.names.data()));
+                                      headers.count, headers.texts, headers.names));
     }
     ~handle() { owner.library_.call("nvrtcDestroyProgram", &pointer); }
     handle(const handle&) = delete;

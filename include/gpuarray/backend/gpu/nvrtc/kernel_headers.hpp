@@ -3,7 +3,7 @@
 
 #include <gpuarray/core/errors.hpp>
 
-#include <span>
+#include <iterator>
 
 #if __has_include(<gpuarray/backend/gpu/nvrtc/kernel_texts.hpp>)
 #include <gpuarray/backend/gpu/nvrtc/kernel_texts.hpp>
@@ -13,14 +13,16 @@
 namespace gpuarray::detail {
 
 struct kernel_headers {
-  std::span<const char* const> names;
-  std::span<const char* const> texts;
+  int count;
+  const char* const* names;
+  const char* const* texts;
   const char* digest;
 };
 
 inline kernel_headers embedded_headers() {
 #if defined(GPUARRAY_DETAIL_HAS_KERNEL_TEXTS)
-  return {kernel_names, kernel_texts, kernel_texts_digest};
+  return {static_cast<int>(std::size(kernel_names)), kernel_names, kernel_texts,
+          kernel_texts_digest};
 #else
   fail<error>(
       {"this program was built without gpuarray's kernel_texts.hpp, so it cannot compile "

@@ -161,7 +161,6 @@ class basic_chain_kernels {
     return *(first = made.release());
   }
 };
-using chain_kernels = basic_chain_kernels<>;
 
 template <class OnDemand = void>
 class basic_chain_group final : public step_group {
@@ -219,8 +218,8 @@ class basic_chain_group final : public step_group {
     const std::size_t end = used < links_.size() ? links_[used].start : end_;
     links_.resize(used);
     kinds_.resize(links_.back().kinds_so_far);
-    const chain_kernels::entry& compiled =
-        chain_kernels::find(kinds_, waiting_.subspan(steps.size()));
+    const auto& compiled =
+        basic_chain_kernels<OnDemand>::find(span_of(kinds_), waiting_.subspan(steps.size()));
 
     chain_scratch scratch(steps);
     used_arrays arrays;

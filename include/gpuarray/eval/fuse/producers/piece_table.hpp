@@ -35,7 +35,10 @@ class piece_table {
     count_ = 0;
   }
 
-  std::span<const piece> pieces() const { return {pieces_, count_}; }
+  template <class OnDemand = void>
+  std::span<const piece> pieces() const {
+    return {pieces_, count_};
+  }
 
  private:
   bool try_add(const step& writer, std::size_t index) {

@@ -78,21 +78,21 @@ class basic_recipe_launch {
     inputs.reserve(read.size());
     for (const int each : read) add_operand(inputs, recipe_.inputs[static_cast<std::size_t>(each)]);
     const std::vector<operand> tables = operands(recipe_.tables);
-    const pass_use in_lane(targets, inputs);
-    const pass_use elsewhere({}, tables);
+    const pass_use in_lane(span_of(targets), span_of(inputs));
+    const pass_use elsewhere({}, span_of(tables));
     fill_parameters();
-    launch_formula(where_, make_plan(recipe_.extents, targets, inputs), *recipe_.kernels,
-                   span_of(parts_), recipe_.may_pack);
+    launch_formula(where_, make_plan(recipe_.extents, span_of(targets), span_of(inputs)),
+                   *recipe_.kernels, span_of(parts_), recipe_.may_pack);
   }
 
   void store_and_reduce(const std::vector<array_ref>& targets) {
     const std::vector<array_ref> results = arrays(recipe_.results);
     const std::vector<operand> inputs = operands(recipe_.inputs);
     const std::vector<operand> tables = operands(recipe_.tables);
-    const pass_use in_lane(targets, inputs);
-    const pass_use elsewhere(results, tables);
+    const pass_use in_lane(span_of(targets), span_of(inputs));
+    const pass_use elsewhere(span_of(results), span_of(tables));
     fill_parameters();
-    plan loops = make_plan(recipe_.extents, {results.data(), 1}, inputs);
+    plan loops = make_plan(recipe_.extents, {results.data(), 1}, span_of(inputs));
     const bool is_joint = results.size() > 1;
     if (is_joint) {  // its output only counts the results
       loops[0].address = 0;
