@@ -118,7 +118,7 @@ def signature(head: list[Token]) -> list[Token]:
     if head[0] in ("using", "concept") and "=" in head:
         return list(takewhile(lambda token: token != "=", head))
     if ADVISING_RESULT in head:
-        return head[: head.index("->")]
+        return list(takewhile(lambda token: token != "->", head))
     at = 0
     while at < len(head) and head[at] != ":":
         at = group_end(head, at) if head[at] in ("(", "[", "{") else at + 1
