@@ -28,6 +28,8 @@ struct key_sort_policy {
   static constexpr int most_digit_bits = 11;
   /// Keys within so narrow a range are only counted, if they outnumber it.
   static constexpr int most_counted_bits = 16;
+  /// So many 16-bit keys are counted faster than the library sorts them.
+  static constexpr std::int64_t least_counted_shorts = 1 << 19;
   /// Enough to outweigh handing a task to a thread.
   static constexpr std::int64_t task_elements = 1 << 16;
 };
@@ -112,6 +114,8 @@ template <int Lanes, class Key>
 GPUARRAY_DETAIL_ALWAYS_INLINE void count_less(const Key* keys, int count, Key* less) {
   for (int other = 0; other < count; ++other) {
     const Key each = keys[other];
+    // g++ would unroll 16 lanes whole, and vectorise the outer loop.
+    GPUARRAY_DETAIL_UNROLL_4
     for (int i = 0; i < Lanes; ++i) less[i] = static_cast<Key>(less[i] + (each < keys[i] ? 1 : 0));
   }
 }
@@ -162,7 +166,8 @@ void sort_keys(Key* keys, Key* spare, std::int64_t count, Key* result, int threa
   using policy = key_sort_policy;
   if (count <= policy::few) return sort_few(keys, count, result);
   const int parts = threads_for(count, threads);
-  if (parts == 1 && sort_by_library(keys, count, result)) return;
+  const bool counting_wins = sizeof(Key) == 2 && count >= policy::least_counted_shorts;
+  if (parts == 1 && !counting_wins && sort_by_library(keys, count, result)) return;
   const auto range = range_of_keys<Key>(count, parts, [keys](std::int64_t i) { return keys[i]; });
   const Key low = range.first;
   const auto span = static_cast<uint64>(range.second - low);
