@@ -75,6 +75,18 @@ TEST_CASE("a complex sum keeps its parts apart, at any length and step") {
   });
 }
 
+TEST_CASE("each of many columns has its own variance") {
+  // Column c holds 1000 + c * {0, 1, 2, 3, 4}.
+  std::vector<float> values;
+  std::vector<float> expected;
+  for (int row = 0; row < 5; ++row) {
+    for (int c = 0; c < 1100; ++c) values.push_back(static_cast<float>(1000 + c * row));
+  }
+  for (int c = 0; c < 1100; ++c) expected.push_back(static_cast<float>(2 * c * c));
+  on_each_vector_set(
+      [&] { CHECK(same_bytes(values_of(var(ga::to_gpu(values, {5, 1100}), 0)), expected)); });
+}
+
 TEST_CASE("nanmax tells minus infinity from no number at all") {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   std::vector<double> values(300, std::numeric_limits<double>::quiet_NaN());

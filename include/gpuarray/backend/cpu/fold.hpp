@@ -74,6 +74,33 @@ void start_states(const void* erased, std::byte* states, std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) new (reinterpret_cast<state*>(states) + i) state(empty);
 }
 
+/// Adds each element to a state of its own.
+template <class Reducer>
+GPUARRAY_DETAIL_ALWAYS_INLINE void fold_columns(const Reducer& reducer,
+                                                typename Reducer::state* totals,
+                                                const stored_t<typename Reducer::input>* line,
+                                                int count) {
+  GPUARRAY_DETAIL_INDEPENDENT
+  for (int i = 0; i < count; ++i)
+    reducer.add(totals[i], static_cast<typename Reducer::input>(line[i]));
+}
+
+/// The states of a row have equal counts, so one test tells whether they have their centres.
+template <class T>
+  requires is_floating<T>
+GPUARRAY_DETAIL_ALWAYS_INLINE void fold_columns(const reducer::variance<T, false>& /*reducer*/,
+                                                typename reducer::variance<T, false>::state* totals,
+                                                const T* line, int count) {
+  const double before = totals[0].count;
+  for (int i = 0; before == 0 && i < count; ++i) totals[i].centre = line[i];
+  for (int i = 0; i < count; ++i) {
+    const double deviation = line[i] - totals[i].centre;
+    totals[i].deviations += deviation;
+    totals[i].squares += times(deviation, deviation);
+    totals[i].count = before + 1;
+  }
+}
+
 template <class Reducer>
 void fold_values(const void* erased, std::byte* states, const fold_block& block) {
   using input = typename Reducer::input;
@@ -92,11 +119,10 @@ void fold_values(const void* erased, std::byte* states, const fold_block& block)
       constexpr int item = sizeof *line;
       constexpr int stretch = std::max(512 / item, 16);
       for (int first = 0; first < columns; first += stretch) {
-        const int end = std::min(first + stretch, columns);
         if (columns > stretch)
           prefetch_past(line + first, stretch * sizeof *line, block.values_per_row * item);
-        GPUARRAY_DETAIL_INDEPENDENT
-        for (int i = first; i < end; ++i) reducer.add(totals[i], static_cast<input>(line[i]));
+        fold_columns(reducer, totals + first, line + first,
+                     std::min(int{stretch}, columns - first));
       }
     }
   });

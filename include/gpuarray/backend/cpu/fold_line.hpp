@@ -102,7 +102,7 @@ GPUARRAY_DETAIL_ALWAYS_INLINE T fold_line(const reducer::extremum<T, Greatest, S
   };
   const auto worst = extreme<stored, !Greatest>();
   stored best = worst;
-  if constexpr (is_floating<T> || sizeof(T) == 8) {
+  if constexpr (sizeof(T) >= 4) {
     wrapping_t<T> has_nan = 0;
     best = fold_in_lanes(
         worst, line, length,
