@@ -13,7 +13,7 @@ namespace gpuarray::detail {
 GPUARRAY_DETAIL_DEFINE tile_schedule schedule_tiles(const gpu_memories& card, const lines& form,
                                                     const tile_sizes& sizes) {
   using policy = tile_scan_policy;
-  // An odd number of words spreads the runs of a warp over the memory banks.
+  // A run is whole words, which its loads rely on. An odd number spreads a warp over the banks.
   const int in_word = std::max(4 / sizes.item_bytes, 1);
   const auto run_for = [&](std::int64_t size) {
     return (static_cast<int>(divide_up(size, std::int64_t{block_threads} * in_word)) | 1) * in_word;

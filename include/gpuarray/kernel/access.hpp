@@ -60,6 +60,17 @@ GPUARRAY_DETAIL_INLINE int clamped(int index, int count) {
   return index == 0 ? 0 : index < last ? index : last;
 }
 
+GPUARRAY_DETAIL_INLINE uint32 two_halves(uint16 low, uint16 high) {
+#if defined(__CUDA_ARCH__)
+  // In this form ptxas rounds two floats to 16 bits by one instruction.
+  uint32 both;
+  asm("mov.b32 %0, {%1, %2};" : "=r"(both) : "h"(low), "h"(high));
+  return both;
+#else
+  return low | uint32{high} << 16;
+#endif
+}
+
 /// `Size` elements of one operand, evenly spaced.
 template <class Input, int Size>
 struct group {

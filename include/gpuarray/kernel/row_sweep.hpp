@@ -68,17 +68,6 @@ struct pack_place {
   }
 };
 
-GPUARRAY_DETAIL_DEVICE uint32 two_halves(uint16 low, uint16 high) {
-#if defined(__CUDA_ARCH__)
-  // In this form ptxas rounds two floats to 16 bits by one instruction.
-  uint32 both;
-  asm("mov.b32 %0, {%1, %2};" : "=r"(both) : "h"(low), "h"(high));
-  return both;
-#else
-  return low | uint32{high} << 16;
-#endif
-}
-
 /// `Size` elements of an operand in memory. They stay packed until they are used.
 template <class T, int Size>
 struct row_pack {

@@ -34,13 +34,39 @@ struct run_scan {
   /// The elements that a thread reads before it writes any results.
   static constexpr int batch = 4;
 
-  /// Reads a batch, and then calls `take(form, i, item)` with the cheapest form of `pass` for it.
+  /// Runs of 16-bit floats start at a word, so they move two at a time.
+  static constexpr bool moves_pairs = is_half<input> && is_half<result>;
+
+  template <bool InPairs, int Batch>
+  GPUARRAY_DETAIL_DEVICE static void load(slot<input> (&loaded)[Batch], const input* items) {
+    if constexpr (InPairs) {
+      const auto words = *reinterpret_cast<const opaque_item<sizeof loaded, 4>*>(items);
+      memcpy(static_cast<void*>(loaded), &words, sizeof loaded);
+    } else {
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < Batch; ++i) loaded[i].value = items[i];
+    }
+  }
+
+  template <int Batch>
+  GPUARRAY_DETAIL_DEVICE static void store(result* results, const slot<result> (&found)[Batch]) {
+    if constexpr (moves_pairs) {
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < Batch; i += 2) {
+        *reinterpret_cast<uint32*>(results + i) =
+            two_halves(bit_cast<uint16>(found[i].value), bit_cast<uint16>(found[i + 1].value));
+      }
+    } else {
+      GPUARRAY_DETAIL_UNROLL
+      for (int i = 0; i < Batch; ++i) results[i] = found[i].value;
+    }
+  }
+
+  /// Calls `take(form, i, item)` with the cheapest form of `pass` for the batch.
   template <int Batch, class Pass, class Take>
-  GPUARRAY_DETAIL_DEVICE static void take_batch(const Pass& pass, const input* items,
+  GPUARRAY_DETAIL_DEVICE static void take_batch(const Pass& pass,
+                                                const slot<input> (&loaded)[Batch],
                                                 const Take& take) {
-    slot<input> loaded[Batch];
-    GPUARRAY_DETAIL_UNROLL
-    for (int i = 0; i < Batch; ++i) loaded[i].value = items[i];
     if constexpr (has_plain_form<Pass>) {
       if (Pass::are_plain(loaded)) {
         GPUARRAY_DETAIL_UNROLL
@@ -61,9 +87,10 @@ struct run_scan {
     if constexpr (takes_batches<Pass>) {
       GPUARRAY_DETAIL_NO_UNROLL
       for (; done + batch <= count; done += batch) {
-        take_batch<batch>(pass, items + done, [&](const auto& form, int /*i*/, const input& item) {
-          sum.take(form, item);
-        });
+        slot<input> loaded[batch];
+        load<false>(loaded, items + done);
+        take_batch(pass, loaded,
+                   [&](const auto& form, int /*i*/, const input& item) { sum.take(form, item); });
         sum.template end_batch<Pass>();
       }
     }
@@ -96,8 +123,9 @@ struct run_scan {
       if constexpr (Batch > 1) batches_with_starts |= 1U << static_cast<uint32>(i) / Batch;
     }
     int done = 0;
+    slot<result> found[Batch];
     const auto take_within_row = [&](const auto& form, int i, const input& item) {
-      results[done + i] = running.take(form, item);
+      found[i].value = running.take(form, item);
     };
     const auto take = [&](const auto& form, int i, const input& item) {
       watch<MayStartRows, Pass>(alarm, running);  // a failure shows until it is cleared
@@ -108,16 +136,22 @@ struct run_scan {
       if constexpr (MayStartRows) batches_with_starts = set_in_any_lane(batches_with_starts);
       GPUARRAY_DETAIL_NO_UNROLL
       for (; done + Batch <= own.count; done += Batch, batches_with_starts >>= 1) {
+        slot<input> loaded[Batch];
+        load<moves_pairs>(loaded, items + done);
         if (batches_with_starts % 2 == 0) {
-          take_batch<Batch>(pass, items + done, take_within_row);
+          take_batch(pass, loaded, take_within_row);
         } else {
-          take_batch<Batch>(pass, items + done, take);
+          take_batch(pass, loaded, take);
         }
+        store(results + done, found);
         running.template end_batch<Pass>();
       }
     }
     GPUARRAY_DETAIL_NO_UNROLL
-    for (; done < own.count; ++done) take(pass, 0, items[done]);
+    for (; done < own.count; ++done) {
+      take(pass, 0, items[done]);
+      results[done] = found[0].value;
+    }
     watch<MayStartRows, Pass>(alarm, running);
     if (is_one_row) return is_sound<Pass>(before, running);
     return alarm == 0 && is_sound<Scanner>(prefix<state>{}, before);
