@@ -74,8 +74,8 @@ TEMPLATE_TEST_CASE("a remainder by a rough inverse has the bits of fmod", "", fl
 
 TEMPLATE_TEST_CASE("every narrow divisor divides exactly", "", int8, uint8, int16, uint16) {
   using T = TestType;
-  constexpr int least = std::numeric_limits<T>::min();
-  constexpr int most = std::numeric_limits<T>::max();
+  constexpr int most = (1 << std::numeric_limits<T>::digits) - 1;
+  constexpr int least = most + 1 - (1 << 8 * sizeof(T));
   int wrong = 0;
   for (int divisor = least; divisor <= most; ++divisor) {
     const auto remainder = op::scalar_remainder<T>::by(static_cast<T>(divisor));

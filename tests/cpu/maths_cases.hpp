@@ -171,12 +171,12 @@ TEMPLATE_TEST_CASE("whole powers that fit are exact", "", float, double) {
   std::vector<TestType> bases;
   std::vector<TestType> exponents;
   std::vector<TestType> expected;
-  for (TestType base = 2; base < 200; ++base) {
-    TestType power = 1;
-    for (TestType exponent = 0; power < 1 / std::numeric_limits<TestType>::epsilon(); ++exponent) {
-      bases.push_back(base);
-      exponents.push_back(exponent);
-      expected.push_back(power);
+  for (std::int64_t base = 2; base < 200; ++base) {
+    std::int64_t power = 1;
+    for (int exponent = 0; power >> std::numeric_limits<TestType>::digits == 0; ++exponent) {
+      bases.push_back(static_cast<TestType>(base));
+      exponents.push_back(static_cast<TestType>(exponent));
+      expected.push_back(static_cast<TestType>(power));
       power *= base;
     }
   }

@@ -60,8 +60,8 @@ TEMPLATE_TEST_CASE("extremes, their places and sums are right in any layout", ""
 }
 
 TEST_CASE("a complex sum keeps its parts apart, at any length and step") {
-  std::vector<std::complex<float>> values;
-  for (float i = 0; i < 5000; ++i) values.emplace_back(i, -1);
+  std::vector<std::complex<float>> values(5000);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = {static_cast<float>(i), -1};
   const auto z = ga::to_gpu(values);
   on_each_vector_set([&] {
     for (const int step : {1, 2, 3}) {
@@ -78,11 +78,11 @@ TEST_CASE("a complex sum keeps its parts apart, at any length and step") {
 TEST_CASE("each of many columns has its own variance") {
   // Column c holds 1000 + c * {0, 1, 2, 3, 4}.
   std::vector<float> values;
-  std::vector<float> expected;
+  std::vector<float> expected(1100);
   for (int row = 0; row < 5; ++row) {
     for (int c = 0; c < 1100; ++c) values.push_back(static_cast<float>(1000 + c * row));
   }
-  for (int c = 0; c < 1100; ++c) expected.push_back(static_cast<float>(2 * c * c));
+  for (std::size_t c = 0; c < 1100; ++c) expected[c] = static_cast<float>(2 * c * c);
   on_each_vector_set(
       [&] { CHECK(same_bytes(values_of(var(ga::to_gpu(values, {5, 1100}), 0)), expected)); });
 }
