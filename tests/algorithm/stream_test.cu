@@ -5,7 +5,7 @@
 
 #include <functional>
 
-TEST_CASE("algorithms wait for a write on another stream", "[hardware]") {
+TEST_CASE("algorithms wait for a write on another stream", "[hardware][ballast]") {
   const auto a = ga::zeros<int>(3);
   const auto ballast = ga::zeros<int>(1 << 22);
   const auto late = ga::to_gpu({5, 1, 3});

@@ -64,8 +64,10 @@ for tool in ${CHECKS:-racecheck memcheck}; do
       start "${program##*/}.$tool" "$tool" "$program"
       continue
     fi
+    cases='~[large]~[fault]~[overlap]'
+    [[ $tool != racecheck ]] || cases+='~[ballast]'
     for ((shard = 0; shard < shards; ++shard)); do
-      start "${program##*/}.$shard.$tool" "$tool" "$program" '~[large]~[fault]~[overlap]' \
+      start "${program##*/}.$shard.$tool" "$tool" "$program" "$cases" \
         --shard-count "$shards" --shard-index "$shard" --allow-running-no-tests
     done
   done

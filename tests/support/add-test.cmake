@@ -1,4 +1,5 @@
 # The functions that add tests. Catch2 cases can carry these tags:
+#   [ballast]   delays a stream with more work than racecheck has the memory to follow
 #   [cards]     depends on the card's properties, so it is simulated on each: see gpuarray_run_on_cards
 #   [gpu]       not run on the CPU device
 #   [hardware]  run only on a real GPU
