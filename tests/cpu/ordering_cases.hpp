@@ -43,6 +43,10 @@ TEMPLATE_TEST_CASE("sorts are stable, and selections agree with them", "", float
         }
       }
       CHECK(wrong == 0);
+      ga::set_cpu_threads(1);
+      CHECK(same_bytes(values_of(partition(x, ranks)), std::vector<TestType>(parted)));
+      CHECK(same_bytes(values_of(argpartition(x, ranks)), std::vector<std::int64_t>(chosen)));
+      ga::set_cpu_threads(3);
     }
   }
 }
