@@ -37,8 +37,8 @@ inline void choose_fetches(const tiled_plan& work, tiled_launch& launch) {
       layout.prefetched_boxes |= 1 << index;
     }
     const int pitch = layout.step * box.item_size;
-    // An odd number of words spreads the rows over the banks.
-    const int own_pitch = pitch % (2 * widest_access) == 0 ? pitch + widest_access : pitch;
+    // A gap spreads the rows over the banks. Within a cache line, it would slow the copy by more.
+    const int own_pitch = pitch % cache_line_bytes == 0 ? pitch + widest_access : pitch;
     const std::int64_t end =
         launch.shared_bytes + std::int64_t{own_pitch} * layout.cells[0] * block_threads;
     if (layout.rank == 1 && box.multiple[0] == 1 && operand.stride[0] == pitch &&
@@ -50,6 +50,15 @@ inline void choose_fetches(const tiled_plan& work, tiled_launch& launch) {
       launch.shared_bytes = end;
     }
   }
+}
+
+/// Whether a warp's threads would read a few neighbours from each of many cache lines, as in a sum
+/// over the middle axis of (n, 16, 2).
+inline bool scatters_warps(const tiled_launch& launch, int index, std::int64_t item_size) {
+  const tile_operand& operand = launch.operands[index];
+  const std::int64_t neighbours = launch.grid.axes[0].divisor;
+  return launch.layout.rank > 1 && operand.stride[0] == item_size && neighbours < sector_items &&
+         magnitude(operand.stride[1]) > neighbours * direct_policy::least_staged_bytes;
 }
 
 /// Returns false if the kernel does not suit.
@@ -87,7 +96,9 @@ inline bool schedule_direct(const tiled_plan& work, tiled_launch& launch) {
       if (stride != 1) low_bits |= operand.step[axis];
     }
     if (input.is_position) continue;
-    if (magnitude(operand.stride[0]) > direct_policy::widest_spacing) return false;
+    if (magnitude(operand.stride[0]) > direct_policy::widest_spacing ||
+        scatters_warps(launch, index, input.item_size))
+      return false;
     box.item_size = static_cast<int>(input.item_size);
     box.offset = static_cast<int>(low_bits & -low_bits);
     bytes += length * input.item_size;
