@@ -19,7 +19,7 @@ csr_parts<T, Index> without_entries(device where, const shape& extents) {
 
 /// A copy, if they would otherwise hold more than twice their memory, as in SciPy.
 template <class T>
-gpu_array<T> first_of(const gpu_array<T>& items, std::int64_t count) {
+gpu_array<T> first_entries(const gpu_array<T>& items, std::int64_t count) {
   const gpu_array<T> first = items(slice(count));
   return 2 * count < items.size() ? first.copy() : first;
 }
@@ -62,9 +62,9 @@ csr_parts<T, Index> merged_entries(const csr_parts<T, Index>& a, const csr_parts
   const auto values = empty_on<T>(where, room);
   run(nullptr, to_read(ends), to_write(indptr), to_write(indices), to_write(values));
   const std::int64_t entries = is_one_walk ? indptr(-1).item() : room;
-  return {make_structure(indptr, first_of(indices, entries), of_a.columns(),
+  return {make_structure(indptr, first_entries(indices, entries), of_a.columns(),
                          of_a.is_canonical() ? column_order::canonical : column_order::unknown),
-          first_of(values, entries)};
+          first_entries(values, entries)};
 }
 
 /// Waits. The other entries keep their order. If there are no zeros, this is `a` itself.
