@@ -53,7 +53,7 @@ inline void choose_fetches(const tiled_plan& work, tiled_launch& launch) {
 }
 
 /// Whether a warp's threads would read a few neighbours from each of many cache lines, as in a sum
-/// over the middle axis of (n, 16, 2).
+/// over the middle axis of (n, 128, 2).
 inline bool scatters_warps(const tiled_launch& launch, int index, std::int64_t item_size) {
   const tile_operand& operand = launch.operands[index];
   const std::int64_t neighbours = launch.grid.axes[0].divisor;

@@ -264,25 +264,23 @@ void partition_on_cpu(const ordering_job<Bits>& job, const lines& form,
 /// Writes the first `kept` of each row as a stable sort would leave them.
 template <class Bits>
 void first_on_cpu(const ordering_job<Bits>& job, const lines& form, std::int64_t kept) {
-  for_each_row_on_cpu<false>(form,
-                             [job, length = form.length, kept](std::int64_t row, int /*threads*/) {
-                               const Bits* source = job.source + row * length;
-                               const place_order<Bits> less{source, job.order};
-                               // A heap of the best so far, which most elements need only be
-                               // compared with.
-                               int64* places = job.places + row * kept;
-                               std::iota(places, places + kept, int64{0});
-                               std::make_heap(places, places + kept, less);
-                               for (int64 place = kept; place < length; ++place) {
-                                 if (!less(place, places[0])) continue;
-                                 std::pop_heap(places, places + kept, less);
-                                 places[kept - 1] = place;
-                                 std::push_heap(places, places + kept, less);
-                               }
-                               std::sort(places, places + kept, less);
-                               for (int64 i = 0; i < kept; ++i)
-                                 job.values[row * kept + i] = source[places[i]];
-                             });
+  const auto take_first = [job, length = form.length, kept](std::int64_t row, int /*threads*/) {
+    const Bits* source = job.source + row * length;
+    const place_order<Bits> less{source, job.order};
+    // A heap of the best so far, which most elements need only be compared with.
+    int64* places = job.places + row * kept;
+    std::iota(places, places + kept, int64{0});
+    std::make_heap(places, places + kept, less);
+    for (int64 place = kept; place < length; ++place) {
+      if (!less(place, places[0])) continue;
+      std::pop_heap(places, places + kept, less);
+      places[kept - 1] = place;
+      std::push_heap(places, places + kept, less);
+    }
+    std::sort(places, places + kept, less);
+    for (int64 i = 0; i < kept; ++i) job.values[row * kept + i] = source[places[i]];
+  };
+  for_each_row_on_cpu<false>(form, take_first);
 }
 
 }  // namespace gpuarray::detail
